@@ -1,0 +1,162 @@
+"""Talking to a model as the web client does: a request over HTTP, and the reply over a socket."""
+
+import time
+import uuid
+from dataclasses import dataclass
+from typing import Any
+
+from harness.client.sockets import Socket
+from harness.fakes.models.openai import MODEL, SECOND_MODEL, UNLISTED_MODEL
+from harness.instance.http import Client, ok
+
+__all__ = ["MODEL", "SECOND_MODEL", "UNLISTED_MODEL", "Answer", "Turn", "ask", "request_body", "send"]
+
+Json = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Answer:
+    """A reply as the server stored it."""
+
+    chat_id: str
+    message: Json
+    # What the socket was sent about this reply: {"type": ..., "data": ...}.
+    events: list[Json]
+
+    @property
+    def id(self) -> str:
+        return str(self.message["id"])
+
+    @property
+    def chat_url(self) -> str:
+        return f"/api/v1/chats/{self.chat_id}"
+
+    @property
+    def content(self) -> str:
+        """The text that the web client shows, without reasoning and tool calls."""
+        return self._text_of("message") if self.message.get("output") else self.message.get("content") or ""
+
+    @property
+    def reasoning(self) -> str:
+        return self._text_of("reasoning")
+
+    @property
+    def error(self) -> Any:
+        return (self.message.get("error") or {}).get("content")
+
+    @property
+    def sources(self) -> list[Json]:
+        return self.message.get("sources") or []
+
+    def output(self, kind: str) -> list[Json]:
+        """The stored items of one kind, such as "function_call" or "function_call_output"."""
+        return [item for item in self.message.get("output") or [] if item.get("type") == kind]
+
+    def _text_of(self, kind: str) -> str:
+        texts = (
+            "".join(part.get("text", "") for part in item.get("content") or []) for item in self.output(kind)
+        )
+        return "\n".join(text for text in texts if text.strip())
+
+
+@dataclass(frozen=True)
+class Turn:
+    """A message that has been sent, whose reply may still be coming."""
+
+    client: Client
+    socket: Socket
+    chat_id: str
+    message_id: str
+    task_ids: list[str]
+    # How many events the socket had before this turn. An earlier turn's end is not this one's.
+    began: int
+
+    def events(self) -> list[Json]:
+        return [each["data"] for each in self.socket.events("events", self._is_ours)]
+
+    def wait_for_event(self, kind: str, containing: str = "") -> Json:
+        """The first event of a type that starts with `kind`, and with that text somewhere in it."""
+
+        def fits(each: Json) -> bool:
+            return (
+                self._is_ours(each)
+                and each["data"]["type"].startswith(kind)
+                and containing in str(each["data"])
+            )
+
+        event: Json = self.socket.wait_for("events", fits)["data"]
+        return event
+
+    def stored(self) -> Answer:
+        """The reply as it is stored at this moment."""
+        chat = ok(self.client.get(f"/api/v1/chats/{self.chat_id}"))["chat"]
+        return Answer(self.chat_id, chat["history"]["messages"][self.message_id], self.events())
+
+    def wait(self) -> Answer:
+        """Wait until the server has finished with the chat, and return the stored reply."""
+        self.socket.wait_for("events", self._is_the_end, since=self.began)
+        return self.stored()
+
+    def _is_ours(self, event: Json) -> bool:
+        return event.get("message_id") == self.message_id and not event.get("shared")
+
+    def _is_the_end(self, event: Json) -> bool:
+        data = event["data"]
+        return (
+            event["chat_id"] == self.chat_id and data["type"] == "chat:active" and not data["data"]["active"]
+        )
+
+
+def request_body(
+    socket: Socket,
+    text: str,
+    *,
+    model: str = MODEL,
+    after: Answer | None = None,
+    system: str | None = None,
+    files: list[Json] | None = None,
+    tasks: bool = False,
+    **fields: Any,
+) -> Json:
+    """What the web client posts to /api/chat/completions.
+
+    `after` continues a chat below that reply, which makes a branch if it already has a follower. `tasks` asks
+    for a title, tags and follow-ups. Other `fields`, such as `params` or `tool_ids`, go into the body.
+    """
+    reply_id, parent_id = str(uuid.uuid4()), after.id if after else None
+    attached = {"files": files} if files else {}
+    question = {"id": str(uuid.uuid4()), "parentId": parent_id, "childrenIds": [reply_id], "role": "user"}
+    question |= {"content": text, "models": [model], "timestamp": int(time.time()), **attached}
+    wanted = (
+        ["follow_up_generation"] if after else ["follow_up_generation", "title_generation", "tags_generation"]
+    )
+    return {
+        "stream": True,
+        "model": model,
+        "params": {},
+        "features": {},
+        "variables": {},
+        "session_id": socket.id,
+        "id": reply_id,
+        "parent_id": parent_id,
+        "user_message": question,
+        "background_tasks": dict.fromkeys(wanted, True) if tasks else {},
+        **({"chat_id": after.chat_id} if after else {}),
+        **({"messages": [{"role": "system", "content": system}]} if system else {}),
+        **attached,
+        **fields,
+    }
+
+
+def send(client: Client, text: str, *, socket: Socket | None = None, **options: Any) -> Turn:
+    """Send a message without waiting for the reply. The options are those of `request_body`."""
+    socket = socket or Socket(client)
+    body = request_body(socket, text, **options)
+    began = len(socket.received)
+    accepted = ok(client.post("/api/chat/completions", json=body))
+    return Turn(client, socket, accepted["chat_id"], body["id"], accepted["task_ids"], began)
+
+
+def ask(client: Client, text: str, **options: Any) -> Answer:
+    """Send a message, and return the stored reply."""
+    return send(client, text, **options).wait()

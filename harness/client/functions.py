@@ -1,0 +1,38 @@
+"""Functions: the pipes, filters and actions that an admin installs."""
+
+import textwrap
+import uuid
+from dataclasses import dataclass
+
+from harness.client.actors import Actor
+from harness.instance.http import ok
+
+
+@dataclass(frozen=True)
+class Function:
+    id: str
+    name: str
+
+    @property
+    def url(self) -> str:
+        return f"/api/v1/functions/id/{self.id}"
+
+
+def create(
+    admin: Actor, source: str, name: str = "A function", *, active: bool = True, everywhere: bool = False
+) -> Function:
+    """`everywhere` makes a filter or an action global."""
+    function, client = Function(f"function_{uuid.uuid4().hex[:8]}", name), admin.client()
+    form = {
+        "id": function.id,
+        "name": name,
+        "content": textwrap.dedent(source).lstrip(),
+        "meta": {"description": name},
+    }
+    ok(client.post("/api/v1/functions/create", json=form))
+    if active:
+        ok(client.post(f"{function.url}/toggle"))
+    if everywhere:
+        ok(client.post(f"{function.url}/toggle/global"))
+    ok(client.get("/api/models"))  # Until the list is fetched again, chats do not know the function.
+    return function

@@ -1,0 +1,57 @@
+"""The state in which a shared server meets each test, and the way back to it."""
+
+import shutil
+from dataclasses import dataclass
+from typing import Any
+
+from harness.errors import SetupError
+from harness.fakes.models.openai import MODEL, SECOND_MODEL
+from harness.instance.http import Client, ok
+from harness.instance.server import Server
+from harness.wait import wait_for
+
+OWNER = {"name": "Owner", "email": "owner@example.com", "password": "Owner-password-1"}
+
+
+def sign_up_owner(anonymous: Client, account: dict[str, str] = OWNER) -> dict[str, Any]:
+    """Make the first account, which is the primary admin, and let everyone use two of the provider's models."""
+    session: dict[str, Any] = ok(anonymous.post("/api/v1/auths/signup", json=account))
+    owner = Client(anonymous.instance, session["token"], "owner")
+    everyone = [{"principal_type": "user", "principal_id": "*", "permission": "read"}]
+    for model in MODEL, SECOND_MODEL:
+        record = {"id": model, "name": model, "meta": {}, "params": {}, "access_grants": everyone}
+        ok(owner.post("/api/v1/models/create", json=record))
+    return session
+
+
+def _settings(owner: Client) -> dict[str, str]:
+    """As text, since saving a form unchanged can turn "300" into 300."""
+    return {key: str(value) for key, value in ok(owner.get("/api/v1/configs/export")).items()}
+
+
+@dataclass(frozen=True)
+class Baseline:
+    settings: Any
+    rows: Any
+
+    @classmethod
+    def of(cls, server: Server, owner: Client) -> "Baseline":
+        return cls(_settings(owner), server.database.snapshot())
+
+    def restore(self, server: Server, owner: Client) -> bool:
+        """Undo a test in the running server. False if it may have changed what the server holds in memory."""
+        for task in ok(owner.get("/api/tasks"))["tasks"]:
+            owner.post(f"/api/tasks/stop/{task}")
+            wait_for(
+                lambda: not ok(owner.get("/api/tasks"))["tasks"],
+                what="tasks to stop",
+                timeout=2,
+                error=SetupError,
+            )
+        if _settings(owner) != self.settings or ok(owner.get("/api/v1/functions/")):
+            return False
+        server.database.restore(self.rows)
+        shutil.rmtree(server.data_dir / "uploads")
+        (server.data_dir / "uploads").mkdir()
+        ok(owner.get("/api/models"))  # The server answers chats from the list that it last made.
+        return True

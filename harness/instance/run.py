@@ -1,0 +1,44 @@
+"""What all the servers of one run have in common."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+from harness.errors import HarnessError
+from harness.sandbox import network
+from harness.sandbox.scratch import Scratch, new_scratch
+from harness.settings import Settings
+from harness.target.model import Target
+from harness.target.resolve import prepare
+
+
+@dataclass(frozen=True)
+class Run:
+    settings: Settings
+    target: Target
+    scratch: Scratch
+    # Why there is no network namespace, if there is none.
+    exposed: str | None
+
+    def header(self) -> list[str]:
+        database = {"sqlite": "SQLite", "postgres": "Postgres"}[self.settings.database]
+        redis = " and Redis" if self.settings.redis else ""
+        start = "forked from a preloaded parent" if self.settings.forks else "started by `open-webui serve`"
+        sealed = "a namespace with only loopback"
+        if self.exposed:
+            sealed = f"NO NAMESPACE, since {self.exposed}; all binds loopback, names and proxies lead nowhere"
+        return [f"target: {self.target}", f"servers: on {database}{redis}, {start}", f"network: {sealed}"]
+
+
+@contextmanager
+def start_run(settings: Settings, *, exposed: str | None = None) -> Iterator[Run]:
+    """Get the target, then leave the machine's network for good, unless `exposed` says why not to."""
+    if settings.log_dir:
+        try:
+            settings.log_dir.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise HarnessError(f"Cannot make OPEN_WEBUI_LOG_DIR: {error}. Name another folder.") from None
+    target = prepare(settings)
+    exposed = exposed or network.isolate()
+    with new_scratch() as scratch:
+        yield Run(settings, target, scratch, exposed)

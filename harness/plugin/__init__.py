@@ -1,0 +1,9 @@
+"""The pytest plugin. A suite loads it with `-p harness.plugin`."""
+
+pytest_plugins = [
+    "harness.plugin.session",
+    "harness.plugin.markers",
+    "harness.plugin.fixtures",
+    "harness.plugin.outcomes",
+    "harness.plugin.summary",
+]

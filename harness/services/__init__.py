@@ -1,0 +1,1 @@
+"""Real programs that a server talks to."""

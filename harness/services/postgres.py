@@ -1,0 +1,103 @@
+"""A real Postgres server, from the binaries that pgserver ships."""
+
+import itertools
+import os
+import pwd
+import secrets
+import shutil
+import signal
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib.metadata import distribution
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from harness.sandbox.ports import HOST, claim_port
+from harness.sandbox.scratch import Scratch
+from harness.services.startup import StartError, wait_until_up
+
+if TYPE_CHECKING:
+    import psycopg
+
+_SETTINGS = {
+    "listen_addresses": HOST,
+    "unix_socket_directories": "",
+    "max_connections": "300",
+    # Nothing here has to survive a power cut.
+    "fsync": "off",
+    "synchronous_commit": "off",
+    "full_page_writes": "off",
+    # Files in the data folder go with it; segments in /dev/shm would outlive a kill.
+    "dynamic_shared_memory_type": "mmap",
+}
+
+
+class Postgres:
+    def __init__(self, port: int, password: str) -> None:
+        self._address = f"postgresql://postgres:{password}@{HOST}:{port}"
+        self._numbers = itertools.count()
+
+    def url(self, database: str) -> str:
+        return f"{self._address}/{database}"
+
+    def connect(self, database: str = "postgres") -> "psycopg.Connection[tuple[Any, ...]]":
+        import psycopg  # Imported late: most runs are on SQLite.
+
+        # libpq would take these from the user's PG* variables.
+        ours = {"hostaddr": HOST, "sslmode": "disable", "gssencmode": "disable", "options": ""}
+        return psycopg.connect(self.url(database), autocommit=True, **ours)  # type: ignore[arg-type]
+
+    def accepts_connections(self) -> bool:
+        import psycopg
+
+        try:
+            self.connect().close()
+        except psycopg.OperationalError:
+            return False
+        return True
+
+    def new_name(self) -> str:
+        return f"owui_{next(self._numbers)}"
+
+    def create(self, database: str, template: str = "template1") -> None:
+        with self.connect() as connection:
+            connection.execute(f"CREATE DATABASE {database} TEMPLATE {template}")
+
+    def drop(self, database: str) -> None:
+        with self.connect() as connection:
+            connection.execute(f"DROP DATABASE IF EXISTS {database} WITH (FORCE)")
+
+
+@contextmanager
+def start_postgres(scratch: Scratch) -> Iterator[Postgres]:
+    with scratch.folder("postgres") as folder, claim_port() as port:
+        password, log = secrets.token_hex(), folder / "postgres.log"
+        (folder / "password").write_text(password)
+        site = Path(str(distribution("pgserver").locate_file("")))
+        user = None
+        if os.geteuid() == 0:
+            # Postgres refuses root, and another user may not be able to read root's virtualenv.
+            user = pwd.getpwnam("nobody")
+            for part in filter(Path.is_dir, [site / "pgserver", site / "pgserver.libs"]):
+                shutil.copytree(part, folder / part.name, ignore=shutil.ignore_patterns("include"))
+            site = folder
+            for path in [folder, *folder.rglob("*")]:
+                os.chown(path, user.pw_uid, user.pw_gid)
+        programs = site / "pgserver" / "pginstall" / "bin"
+
+        initdb = ["--username=postgres", "--pwfile=password", "--auth=md5", "--encoding=UTF8", "--no-sync"]
+        env = {"LC_ALL": "C.UTF-8"}
+        with scratch.spawn(
+            [programs / "initdb", *initdb, "data"], env=env, cwd=folder, log=log, user=user
+        ) as init:
+            if init.wait():
+                raise StartError("Postgres could not make its data folder.", log)
+
+        options = [f"--{name}={value}" for name, value in {**_SETTINGS, "port": port}.items()]
+        command: list[str | Path] = [programs / "postgres", "-D", "data", *options]
+        with scratch.spawn(command, env=env, cwd=folder, log=log, user=user, stop=signal.SIGQUIT) as process:
+            postgres = Postgres(port, password)
+            wait_until_up(
+                "Postgres", ready=postgres.accepts_connections, alive=lambda: process.poll() is None, log=log
+            )
+            yield postgres

@@ -1,0 +1,82 @@
+"""System programs: finding them, and installing them where we may."""
+
+import os
+import shlex
+import shutil
+import subprocess
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from harness.errors import HarnessError
+from harness.steps import run_tool, step
+
+
+class MissingProgram(HarnessError):
+    """Under bare pytest, a test that needs the program is not run. Under nox the session fails."""
+
+
+@dataclass(frozen=True)
+class Program:
+    name: str
+    commands: tuple[str, ...]
+    # The package's name for each package manager.
+    packages: dict[str, str]
+
+    def find(self) -> Path | None:
+        return next((Path(found) for command in self.commands if (found := shutil.which(command))), None)
+
+    def path(self) -> Path:
+        if found := self.find():
+            return found
+        raise MissingProgram(f"{self.name} is not installed. {remedy([self])}")
+
+
+REDIS = Program(
+    "Redis", ("redis-server", "valkey-server"), {"apt-get": "redis-server", "dnf": "redis", "brew": "redis"}
+)
+PANDOC = Program("pandoc", ("pandoc",), dict.fromkeys(["apt-get", "dnf", "brew"], "pandoc"))
+
+PROGRAMS = {program.name.lower(): program for program in (REDIS, PANDOC)}
+
+
+def remedy(missing: Sequence[Program]) -> str:
+    if commands := _install_commands(missing):
+        return f"Install with: {' && '.join(map(shlex.join, commands))}"
+    return f"Put {' and '.join(program.commands[0] for program in missing)} on PATH."
+
+
+def install(programs: Iterable[Program]) -> None:
+    """Install those that are missing, if that needs no password; else fail with the one command that does."""
+    if not (missing := [program for program in programs if not program.find()]):
+        return
+    names, commands = " and ".join(program.name for program in missing), _install_commands(missing)
+    if not commands or (commands[0][0] == "sudo" and not _has_free_sudo()):
+        raise MissingProgram(f"This session needs {names}. {remedy(missing)}")
+    with step(f"Installing {names}"):
+        for command in commands:
+            failure = f"Cannot install {names}. {remedy(missing)}"
+            run_tool(command, failure=failure, env={"DEBIAN_FRONTEND": "noninteractive"})
+
+
+def _install_commands(programs: Sequence[Program]) -> list[list[str]]:
+    sudo = [] if os.geteuid() == 0 else ["sudo"]
+    recipes = {
+        "apt-get": [[*sudo, "apt-get", "update"], [*sudo, "apt-get", "install", "-y"]],
+        "dnf": [[*sudo, "dnf", "install", "-y"]],
+        "brew": [["brew", "install"]],
+    }
+    for manager, (*first, last) in recipes.items():
+        if shutil.which(manager) and all(manager in program.packages for program in programs):
+            return [
+                *first,
+                last + [word for program in programs for word in program.packages[manager].split()],
+            ]
+    return []
+
+
+def _has_free_sudo() -> bool:
+    return (
+        bool(shutil.which("sudo"))
+        and not subprocess.run(["sudo", "-n", "true"], capture_output=True).returncode
+    )

@@ -1,0 +1,58 @@
+"""Every environment variable that the harness obeys, typed, and read in one place."""
+
+import sys
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from packaging.version import Version
+from platformdirs import user_cache_path
+from pydantic import AfterValidator, AliasChoices, BeforeValidator, Field, ValidationError, model_validator
+from pydantic_settings import BaseSettings, SettingsConfigDict
+
+from harness.errors import HarnessError
+
+
+def _database(name: str) -> str:
+    return name.lower().replace("postgresql", "postgres")
+
+
+AbsolutePath = Annotated[Path, AfterValidator(lambda path: path.expanduser().resolve())]
+Release = Annotated[str, AfterValidator(lambda text: str(Version(text)))]
+DatabaseKind = Annotated[Literal["sqlite", "postgres"], BeforeValidator(_database)]
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(frozen=True, case_sensitive=True)
+
+    target: str | None = Field(None, alias="OWUI_TEST_TARGET")
+    source_dir: AbsolutePath | None = Field(None, alias="OPEN_WEBUI_SOURCE_DIR")
+    version: Release | None = Field(None, alias="OWUI_TEST_VERSION")
+    build_dir: AbsolutePath | None = Field(None, alias="OPEN_WEBUI_BUILD_DIR")
+    log_dir: AbsolutePath | None = Field(None, alias="OPEN_WEBUI_LOG_DIR")
+    database: DatabaseKind = Field("sqlite", alias="OWUI_TEST_DATABASE")
+    redis: bool = Field(False, alias="OWUI_TEST_REDIS")
+    preload: bool = Field(True, alias="OWUI_TEST_PRELOAD")
+    cache_dir: AbsolutePath = Field(user_cache_path("owui-tests"), alias="OWUI_TEST_CACHE_DIR")
+    index_url: str = Field(
+        "https://pypi.org/simple/",
+        validation_alias=AliasChoices("UV_DEFAULT_INDEX", "UV_INDEX_URL", "PIP_INDEX_URL"),
+    )
+
+    @property
+    def forks(self) -> bool:
+        """Whether servers are forked from a preloaded parent. Only Linux makes that safe."""
+        return self.preload and sys.platform == "linux"
+
+    @model_validator(mode="before")
+    @classmethod
+    def _as_people_type_them(cls, values: dict[str, Any]) -> dict[str, Any]:
+        """Spaces and line ends around a value mean nothing, and an empty variable is an unset one."""
+        return {name: text for name, value in values.items() if (text := str(value).strip())}
+
+
+def read_settings() -> Settings:
+    try:
+        return Settings()
+    except ValidationError as error:
+        lines = [f"{each['loc'][0]}={each['input']!r} is not valid: {each['msg']}" for each in error.errors()]
+        raise HarnessError("\n".join([*lines, "Correct the variable, or unset it."])) from None

@@ -1,0 +1,1 @@
+"""Which Open WebUI is tested: finding it, and installing it into the cache."""

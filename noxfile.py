@@ -61,6 +61,30 @@ def integration_postgres_redis(session: nox.Session) -> None:
 
 
 @nox.session
+def e2e(session: nox.Session) -> None:
+    """Test the built frontend in Chromium."""
+    pytest(session, "e2e")
+
+
+@nox.session(name="e2e-postgres-redis")
+def e2e_postgres_redis(session: nox.Session) -> None:
+    """The browser suite, with every server on Postgres and Redis."""
+    pytest(session, "e2e", env=POSTGRES_REDIS)
+
+
+@nox.session
+def frontend(session: nox.Session) -> None:
+    """Run vitest over the target's src/lib."""
+    pytest(session, "frontend")
+
+
+@nox.session
+def unit(session: nox.Session) -> None:
+    """Audit the target's source and dependencies."""
+    pytest(session, "unit")
+
+
+@nox.session
 def selftest(session: nox.Session) -> None:
     """Test the harness itself."""
     pytest(session, "selftest")

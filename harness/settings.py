@@ -1,12 +1,21 @@
 """Every environment variable that the harness obeys, typed, and read in one place."""
 
+import os
 import sys
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from packaging.version import Version
 from platformdirs import user_cache_path
-from pydantic import AfterValidator, AliasChoices, BeforeValidator, Field, ValidationError, model_validator
+from pydantic import (
+    AfterValidator,
+    AliasChoices,
+    BeforeValidator,
+    Field,
+    FilePath,
+    ValidationError,
+    model_validator,
+)
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from harness.errors import HarnessError
@@ -32,6 +41,10 @@ class Settings(BaseSettings):
     database: DatabaseKind = Field("sqlite", alias="OWUI_TEST_DATABASE")
     redis: bool = Field(False, alias="OWUI_TEST_REDIS")
     preload: bool = Field(True, alias="OWUI_TEST_PRELOAD")
+    slow: float = Field(4, alias="OWUI_TEST_SLOW", ge=0, le=20)
+    chromium: Annotated[FilePath, BeforeValidator(os.path.expanduser)] | None = Field(
+        None, alias="OWUI_TEST_CHROMIUM"
+    )
     cache_dir: AbsolutePath = Field(user_cache_path("owui-tests"), alias="OWUI_TEST_CACHE_DIR")
     index_url: str = Field(
         "https://pypi.org/simple/",

@@ -12,7 +12,7 @@ from harness.fakes.models import openai
 from harness.instance.inside import guard
 from harness.instance.run import Run
 from harness.sandbox.ports import HOST, claim_port, claimed_ports
-from harness.services.programs import PROGRAMS
+from harness.services.programs import PANDOC
 
 INSIDE_PACKAGE = "owui_tests_inside"
 
@@ -67,7 +67,7 @@ def surroundings(run: Run, provider_url: str) -> Iterator[Surroundings]:
             f"from {INSIDE_PACKAGE} import guard\nguard.install()\n"
         )
         nowhere = f"http://{HOST}:{dead_port}"
-        programs = {str(found.parent) for program in PROGRAMS.values() if (found := program.find())}
+        programs = [str(pandoc.parent)] if (pandoc := PANDOC.find()) else []
         env = {
             "PATH": os.pathsep.join([str(run.target.python.parent), *programs, "/usr/bin", "/bin"]),
             "HOME": str(folder / "home"),

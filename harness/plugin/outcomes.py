@@ -71,7 +71,6 @@ def _weigh_known_bug(item: pytest.Item, report: pytest.TestReport, error: BaseEx
 
 def _explain(item: pytest.Item, report: pytest.TestReport, error: BaseException | None) -> None:
     watch, target = watch_of(item), item.config.stash[RUN].target
-    watch.failed = True
     if error and report.when != "teardown" and not _is_assertion(error) and not isinstance(error, Surprise):
         setattr(report, DRIFT, f"{type(error).__name__}: {error}".splitlines()[0][:200])
     sections = {"target": str(target)}

@@ -63,7 +63,8 @@ def _start(config: pytest.Config, stack: ExitStack) -> Run:
     settings = read_settings()
     if config.option.nox_session:
         die_with_parent(signal.SIGKILL)
-        install(PROGRAMS[name] for name in config.getini("programs"))
+        configured = {"chromium"} if settings.chromium else set()
+        install(PROGRAMS[name] for name in config.getini("programs") if name not in configured)
     if settings.redis:
         REDIS.path()
     return stack.enter_context(start_run(settings))

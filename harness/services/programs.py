@@ -36,8 +36,14 @@ REDIS = Program(
     "Redis", ("redis-server", "valkey-server"), {"apt-get": "redis-server", "dnf": "redis", "brew": "redis"}
 )
 PANDOC = Program("pandoc", ("pandoc",), dict.fromkeys(["apt-get", "dnf", "brew"], "pandoc"))
+CHROMIUM = Program(
+    "Chromium",
+    ("chromium", "chromium-browser", "google-chrome-stable", "google-chrome"),
+    dict.fromkeys(["apt-get", "dnf"], "chromium"),
+)
+NODE = Program("Node", ("npm",), {"apt-get": "nodejs npm", "dnf": "nodejs npm", "brew": "node@22"})
 
-PROGRAMS = {program.name.lower(): program for program in (REDIS, PANDOC)}
+PROGRAMS = {program.name.lower(): program for program in (REDIS, PANDOC, CHROMIUM, NODE)}
 
 
 def remedy(missing: Sequence[Program]) -> str:

@@ -1,0 +1,1 @@
+"""Chromium, and one small page object for each screen. Selectors live here."""

@@ -1,0 +1,155 @@
+"""One person's browser: signing in, watching for errors, keeping evidence, and forgetting it all again."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+
+from playwright.sync_api import BrowserContext, Error, Frame, Page, WebError
+
+from harness.client.actors import Actor
+from harness.instance.http import ok
+from harness.instance.instance import Instance
+
+# Unlike loopback, this name is not a secure context: it is Open WebUI as most people reach it on their LAN.
+LAN_HOST = "owui-lan.test"
+# What these do to a context cannot be undone.
+_LASTING = (
+    "add_init_script",
+    "expose_binding",
+    "expose_function",
+    "route_web_socket",
+    "on",
+    "once",
+    "set_geolocation",
+)
+_CLOCK = ("install", "set_fixed_time", "set_system_time", "pause_at", "fast_forward", "run_for")
+
+
+def origin_of(instance: Instance, *, secure: bool = False) -> str:
+    return instance.base_url if secure else f"http://{LAN_HOST}:{instance.server.port}"
+
+
+def wait_for_app(page: Page) -> None:
+    page.locator("#splash-screen").wait_for(state="detached")
+
+
+class Profile:
+    def __init__(self, context: BrowserContext, options: dict[str, Any], slow: float) -> None:
+        self.context, self.options, self._slow = context, options, slow
+        self.errors: list[str] = []
+        self._origins: set[str] = set()
+        self._reusable = True
+        context.on("page", self._adopt)
+        context.on("weberror", self._note_error)
+        for owner, names in (context, _LASTING), (context.clock, _CLOCK):
+            for name in names:
+                setattr(owner, name, self._spoiling(getattr(owner, name)))
+        context.tracing.start(snapshots=True)
+        context.tracing.stop_chunk()
+
+    def begin(self) -> None:
+        self.errors.clear()
+        self.context.tracing.start_chunk()
+        self._tracing = True
+
+    def open(self, actor: Actor | None, path: str | None) -> Page:
+        """A tab, signed in as a sign-in would have left it, that shows `path` unless that is None."""
+        page = self.context.new_page()
+        if actor:
+            _dismiss_release_notes(actor)
+            cookie: Any = {
+                "name": "token",
+                "value": actor.token,
+                "url": self.options["base_url"],
+                "httpOnly": True,
+            }
+            self.context.add_cookies([cookie])
+            page.goto("/health", wait_until="commit")
+            page.evaluate("token => localStorage.setItem('token', token)", actor.token)
+        if path is not None:
+            page.goto(path, wait_until="commit")
+            page.locator("body").wait_for(state="attached")
+            page.wait_for_load_state("domcontentloaded")
+            wait_for_app(page)
+        return page
+
+    def uncaught_errors(self) -> list[str]:
+        for page in self.context.pages:
+            with suppress(Error):
+                page.evaluate("0")  # Events are delivered only while Playwright is being called.
+        return self.errors
+
+    def keep_evidence(self, stem: Path) -> list[Path]:
+        """Write a screenshot of each tab, and the trace."""
+        kept = []
+        for number, page in enumerate(self.context.pages, 1):
+            with suppress(Error):  # A page that hangs or has crashed still has its trace.
+                page.screenshot(path=(path := Path(f"{stem}-tab-{number}.png")), timeout=10_000)
+                kept.append(path)
+        if self._tracing:
+            self._tracing = False
+            self.context.tracing.stop_chunk(path=(path := Path(f"{stem}-trace.zip")))
+            kept.append(path)
+        return kept
+
+    def wipe(self) -> bool:
+        """Forget the person: tabs with their sockets, cookies, storage and permissions. False if we cannot."""
+        if not self._reusable:
+            return False
+        context = self.context
+        if self._tracing:
+            context.tracing.stop_chunk()
+        last, *others = context.pages or [context.new_page()]
+        for page in others:
+            page.close()
+        # The app has to be gone first, or it could write again.
+        context.unroute_all(behavior="ignoreErrors")
+        context.set_offline(False)
+        try:
+            last.goto("about:blank", timeout=5000)
+        except Error:
+            return False
+        devtools = context.new_cdp_session(last)
+        while self._origins:
+            devtools.send(
+                "Storage.clearDataForOrigin", {"origin": self._origins.pop(), "storageTypes": "all"}
+            )
+        last.close()
+        context.clear_cookies()
+        context.clear_permissions()
+        context.set_extra_http_headers({})
+        return True
+
+    def _adopt(self, page: Page) -> None:
+        page.on("framenavigated", self._note_origin)
+        if self._slow > 1:
+            with suppress(Error):  # A tab that only starts a download is gone at once.
+                self.context.new_cdp_session(page).send(
+                    "Emulation.setCPUThrottlingRate", {"rate": self._slow}
+                )
+
+    def _note_origin(self, frame: Frame) -> None:
+        if (url := urlsplit(frame.url)).scheme in ("http", "https"):
+            self._origins.add(f"{url.scheme}://{url.netloc}")
+
+    def _note_error(self, event: WebError) -> None:
+        self.errors.append(f"{event.error.stack or event.error.message:.1000}")
+
+    def _spoiling(self, method: Callable[..., Any]) -> Callable[..., Any]:
+        def call(*arguments: Any, **named: Any) -> Any:
+            self._reusable = False
+            return method(*arguments, **named)
+
+        return call
+
+
+def _dismiss_release_notes(actor: Actor) -> None:
+    """They cover an admin's first page. This is the admin's own setting, unless the test has set it."""
+    client = actor.client()
+    session = client.get("/api/v1/auths/")
+    if session.is_success and session.json()["role"] == "admin":
+        settings = ok(client.get("/api/v1/users/user/settings")) or {}
+        settings["ui"] = {"showChangelog": False, **(settings.get("ui") or {})}
+        ok(client.post("/api/v1/users/user/settings/update", json=settings))

@@ -41,6 +41,10 @@ class Profile:
         self.errors: list[str] = []
         self._origins: set[str] = set()
         self._reusable = True
+        # Tabs opened from this one share its process, and with that the app's compiled code. It never runs the app.
+        self._keeper = context.new_page()
+        self._keeper.goto("/health")
+        self._devtools = context.new_cdp_session(self._keeper)
         context.on("page", self._adopt)
         context.on("weberror", self._note_error)
         for owner, names in (context, _LASTING), (context.clock, _CLOCK):
@@ -49,14 +53,21 @@ class Profile:
         context.tracing.start(snapshots=True)
         context.tracing.stop_chunk()
 
+    @property
+    def tabs(self) -> list[Page]:
+        return [page for page in self.context.pages if page is not self._keeper]
+
     def begin(self) -> None:
         self.errors.clear()
+        self._origins.add(self.options["base_url"])
         self.context.tracing.start_chunk()
         self._tracing = True
 
     def open(self, actor: Actor | None, path: str | None) -> Page:
         """A tab, signed in as a sign-in would have left it, that shows `path` unless that is None."""
-        page = self.context.new_page()
+        with self._keeper.expect_popup() as opened:
+            self._keeper.evaluate("() => { window.open().opener = null }")
+        page = opened.value
         if actor:
             _dismiss_release_notes(actor)
             cookie: Any = {
@@ -66,17 +77,14 @@ class Profile:
                 "httpOnly": True,
             }
             self.context.add_cookies([cookie])
-            page.goto("/health", wait_until="commit")
-            page.evaluate("token => localStorage.setItem('token', token)", actor.token)
+            self._keeper.evaluate("token => localStorage.setItem('token', token)", actor.token)
         if path is not None:
-            page.goto(path, wait_until="commit")
-            page.locator("body").wait_for(state="attached")
-            page.wait_for_load_state("domcontentloaded")
+            page.goto(path, wait_until="domcontentloaded")
             wait_for_app(page)
         return page
 
     def uncaught_errors(self) -> list[str]:
-        for page in self.context.pages:
+        for page in self.tabs:
             with suppress(Error):
                 page.evaluate("0")  # Events are delivered only while Playwright is being called.
         return self.errors
@@ -84,7 +92,7 @@ class Profile:
     def keep_evidence(self, stem: Path) -> list[Path]:
         """Write a screenshot of each tab, and the trace."""
         kept = []
-        for number, page in enumerate(self.context.pages, 1):
+        for number, page in enumerate(self.tabs, 1):
             with suppress(Error):  # A page that hangs or has crashed still has its trace.
                 page.screenshot(path=(path := Path(f"{stem}-tab-{number}.png")), timeout=10_000)
                 kept.append(path)
@@ -101,22 +109,17 @@ class Profile:
         context = self.context
         if self._tracing:
             context.tracing.stop_chunk()
-        last, *others = context.pages or [context.new_page()]
-        for page in others:
-            page.close()
-        # The app has to be gone first, or it could write again.
         context.unroute_all(behavior="ignoreErrors")
-        context.set_offline(False)
+        for page in self.tabs:
+            page.close()
         try:
-            last.goto("about:blank", timeout=5000)
+            # Tabs and keeper have one thread, so after this no closing tab can write any more.
+            self._keeper.wait_for_function("true", timeout=5000)
         except Error:
             return False
-        devtools = context.new_cdp_session(last)
         while self._origins:
-            devtools.send(
-                "Storage.clearDataForOrigin", {"origin": self._origins.pop(), "storageTypes": "all"}
-            )
-        last.close()
+            self._devtools.send("Storage.clearDataForOrigin", {"origin": self._origins.pop(), "storageTypes": "all"})
+        context.set_offline(False)
         context.clear_cookies()
         context.clear_permissions()
         context.set_extra_http_headers({})

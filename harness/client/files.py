@@ -6,6 +6,7 @@ from typing import Any
 from harness.client.actors import Actor
 from harness.errors import SetupError
 from harness.instance.http import ok
+from harness.instance.instance import Instance
 
 
 @dataclass(frozen=True)
@@ -16,6 +17,11 @@ class File:
     @property
     def url(self) -> str:
         return f"/api/v1/files/{self.id}"
+
+    @property
+    def collection(self) -> str:
+        """The name under which the vector store keeps this file's passages."""
+        return f"file-{self.id}"
 
     @property
     def attachment(self) -> dict[str, Any]:
@@ -35,3 +41,13 @@ def upload(
     if process and (data := ok(owner.client().get(file.url))["data"]).get("status") == "failed":
         raise SetupError(f"The server could not process {name}: {data.get('error')}")
     return file
+
+
+def text(person: Actor, file: File) -> str:
+    """The text that the server extracted."""
+    return str(ok(person.client().get(f"{file.url}/data/content"))["content"])
+
+
+def on_disk(instance: Instance) -> list[bytes]:
+    """The contents of everything in the server's upload folder, sorted."""
+    return sorted(path.read_bytes() for path in (instance.data_dir / "uploads").iterdir())

@@ -24,6 +24,21 @@ class Knowledge:
         """This knowledge base as an entry of a message's `files`, or of a model's `knowledge`."""
         return {"type": "collection", "id": self.id, "name": self.name}
 
+    def add(self, person: Actor, file: File, directory: str | None = None) -> File:
+        form = {"file_id": file.id, "directory_id": directory}
+        ok(person.client().post(f"{self.url}/file/add", json=form))
+        return file
+
+    def make_directory(self, person: Actor, name: str, parent: str | None = None) -> str:
+        """Returns the new directory's id."""
+        form = {"name": name, "parent_id": parent}
+        return str(ok(person.client().post(f"{self.url}/dirs/create", json=form))["id"])
+
+    def file_names(self, person: Actor, **filters: Any) -> list[str]:
+        """Sorted. `directory_id=""` lists the top level alone."""
+        listed = ok(person.client().get(f"{self.url}/files", params=filters))
+        return sorted(file["filename"] for file in listed["items"])
+
 
 def create(
     owner: Actor,
@@ -38,5 +53,5 @@ def create(
     form = {"name": name, "description": description}
     base = Knowledge(create_shared(owner, "/api/v1/knowledge/create", form, readers, writers)["id"], name)
     for file in files:
-        ok(owner.client().post(f"{base.url}/file/add", json={"file_id": file.id}))
+        base.add(owner, file)
     return base

@@ -1,9 +1,11 @@
 """Notes."""
 
 from dataclasses import dataclass
+from typing import Any
 
 from harness.client.actors import Actor
 from harness.client.grants import Principals, create_shared
+from harness.instance.http import ok
 
 
 @dataclass(frozen=True)
@@ -14,6 +16,15 @@ class Note:
     @property
     def url(self) -> str:
         return f"/api/v1/notes/{self.id}"
+
+    @property
+    def attachment(self) -> dict[str, Any]:
+        """This note as an entry of a message's `files`."""
+        return {"type": "note", "id": self.id, "name": self.title}
+
+    def text(self, person: Actor) -> str:
+        """The stored Markdown."""
+        return str(ok(person.client().get(self.url))["data"]["content"]["md"])
 
 
 def create(

@@ -1,15 +1,32 @@
 """Talking to a model as the web client does: a request over HTTP, and the reply over a socket."""
 
+import json
 import time
 import uuid
 from dataclasses import dataclass
 from typing import Any
 
+from harness import reply
+from harness.client.actors import Actor
 from harness.client.sockets import Socket
-from harness.fakes.models.openai import MODEL, SECOND_MODEL, UNLISTED_MODEL
+from harness.errors import SetupError
+from harness.fakes.models.openai import MODEL, SECOND_MODEL, UNLISTED_MODEL, Provider
+from harness.fakes.models.tasks import text_of
 from harness.instance.http import Client, ok
 
-__all__ = ["MODEL", "SECOND_MODEL", "UNLISTED_MODEL", "Answer", "Turn", "ask", "request_body", "send"]
+__all__ = [
+    "MODEL",
+    "SECOND_MODEL",
+    "UNLISTED_MODEL",
+    "Answer",
+    "Turn",
+    "ask",
+    "conversation",
+    "offered_tools",
+    "request_body",
+    "send",
+    "use_tool",
+]
 
 Json = dict[str, Any]
 
@@ -48,14 +65,16 @@ class Answer:
     def sources(self) -> list[Json]:
         return self.message.get("sources") or []
 
+    @property
+    def tool_results(self) -> list[str]:
+        return [text_of({"content": item["output"]}) for item in self.output("function_call_output")]
+
     def output(self, kind: str) -> list[Json]:
         """The stored items of one kind, such as "function_call" or "function_call_output"."""
         return [item for item in self.message.get("output") or [] if item.get("type") == kind]
 
     def _text_of(self, kind: str) -> str:
-        texts = (
-            "".join(part.get("text", "") for part in item.get("content") or []) for item in self.output(kind)
-        )
+        texts = ("".join(part.get("text", "") for part in item.get("content") or []) for item in self.output(kind))
         return "\n".join(text for text in texts if text.strip())
 
 
@@ -78,11 +97,7 @@ class Turn:
         """The first event of a type that starts with `kind`, and with that text somewhere in it."""
 
         def fits(each: Json) -> bool:
-            return (
-                self._is_ours(each)
-                and each["data"]["type"].startswith(kind)
-                and containing in str(each["data"])
-            )
+            return self._is_ours(each) and each["data"]["type"].startswith(kind) and containing in str(each["data"])
 
         event: Json = self.socket.wait_for("events", fits)["data"]
         return event
@@ -102,9 +117,7 @@ class Turn:
 
     def _is_the_end(self, event: Json) -> bool:
         data = event["data"]
-        return (
-            event["chat_id"] == self.chat_id and data["type"] == "chat:active" and not data["data"]["active"]
-        )
+        return event["chat_id"] == self.chat_id and data["type"] == "chat:active" and not data["data"]["active"]
 
 
 def request_body(
@@ -125,11 +138,9 @@ def request_body(
     """
     reply_id, parent_id = str(uuid.uuid4()), after.id if after else None
     attached = {"files": files} if files else {}
-    question = {"id": str(uuid.uuid4()), "parentId": parent_id, "childrenIds": [reply_id], "role": "user"}
+    question: Json = {"id": str(uuid.uuid4()), "parentId": parent_id, "childrenIds": [reply_id], "role": "user"}
     question |= {"content": text, "models": [model], "timestamp": int(time.time()), **attached}
-    wanted = (
-        ["follow_up_generation"] if after else ["follow_up_generation", "title_generation", "tags_generation"]
-    )
+    wanted = ["follow_up_generation"] if after else ["follow_up_generation", "title_generation", "tags_generation"]
     return {
         "stream": True,
         "model": model,
@@ -160,3 +171,27 @@ def send(client: Client, text: str, *, socket: Socket | None = None, **options: 
 def ask(client: Client, text: str, **options: Any) -> Answer:
     """Send a message, and return the stored reply."""
     return send(client, text, **options).wait()
+
+
+def conversation(request: Json) -> list[tuple[str, str]]:
+    """The role and text of each message in a request to the provider."""
+    return [(message["role"], text_of(message)) for message in request["messages"]]
+
+
+def offered_tools(request: Json) -> set[str]:
+    """The names of the tools in a request to the provider."""
+    return {tool["function"]["name"] for tool in request.get("tools") or []}
+
+
+def use_tool(provider: Provider, person: Actor, name: str, arguments: Json | None = None, **options: Any) -> Any:
+    """Have the model call one tool in this person's chat. Gives what it was told, parsed if that is JSON."""
+    provider.queue(reply.tool_call(name, arguments), reply.text("Done"))
+    ask(person.client(), "Go ahead", **options)
+    asked, told = provider.chat_requests()[-2:]
+    if name not in offered_tools(asked):
+        raise SetupError(f"{person.name} was not offered the tool {name}")
+    result = [text for role, text in conversation(told) if role == "tool"][-1]
+    try:
+        return json.loads(result)
+    except json.JSONDecodeError:
+        return result

@@ -1,11 +1,11 @@
-"""Model presets."""
+"""Model presets, and the list of models."""
 
 import uuid
 from dataclasses import dataclass
 from typing import Any
 
 from harness.client.actors import Actor
-from harness.client.grants import Principals, create_shared
+from harness.client.grants import EVERYONE, Principals, create_shared, grants
 from harness.fakes.models.openai import MODEL
 from harness.instance.http import ok
 
@@ -37,3 +37,20 @@ def create(
     create_shared(owner, "/api/v1/models/create", form, readers, writers)
     ok(owner.client().get("/api/models"))  # Until the list is fetched again, chats do not know the preset.
     return preset
+
+
+def listed(person: Actor) -> dict[str, Any]:
+    """The models that this person may choose from, by id and in order."""
+    return {model["id"]: model for model in ok(person.client().get("/api/models"))["data"]}
+
+
+def publish(admin: Actor, model_id: str) -> None:
+    """Let everyone use one of a provider's models."""
+    form = {"id": model_id, "access_grants": grants([EVERYONE])}
+    ok(admin.client().post("/api/v1/models/model/access/update", json=form))
+    listed(admin)
+
+
+def connection(url: str, key: str = "sk-listener", **options: Any) -> dict[str, Any]:
+    """For `configure("openai", **connection(...))`: makes this the only connection."""
+    return {"OPENAI_API_BASE_URLS": [url], "OPENAI_API_KEYS": [key], "OPENAI_API_CONFIGS": {"0": options}}

@@ -18,9 +18,7 @@ Json = dict[str, Any]
 
 def error_response(status: int, message: str, headers: dict[str, str] | None = None) -> Response:
     kind = "server_error" if status >= 500 else "invalid_request_error"
-    return JSONResponse(
-        {"error": {"message": message, "type": kind, "param": None, "code": None}}, status, headers
-    )
+    return JSONResponse({"error": {"message": message, "type": kind, "param": None, "code": None}}, status, headers)
 
 
 class Completion(Response):
@@ -75,9 +73,7 @@ class Completion(Response):
                     index, half = self._calls.index(part), len(arguments) // 2
                     yield self._delta({"tool_calls": [{"index": index, **_call(part, "")}]})
                     for fragment in arguments[:half], arguments[half:]:
-                        yield self._delta(
-                            {"tool_calls": [{"index": index, "function": {"arguments": fragment}}]}
-                        )
+                        yield self._delta({"tool_calls": [{"index": index, "function": {"arguments": fragment}}]})
                 case Raw(data):
                     yield _event(data)
                 case _:
@@ -97,9 +93,7 @@ class Completion(Response):
         if not self._reply.usage:
             return {}
         read, written = self._reply.usage
-        return {
-            "usage": {"prompt_tokens": read, "completion_tokens": written, "total_tokens": read + written}
-        }
+        return {"usage": {"prompt_tokens": read, "completion_tokens": written, "total_tokens": read + written}}
 
 
 def _event(data: Json | str) -> str:

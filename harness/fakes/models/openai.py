@@ -58,20 +58,20 @@ class Provider(Fake):
             return self.surprise(f"was not given its key with {request.method} {request.path}")
         match request.method, request.path:
             case "GET", "/v1/models":
-                listed = [
-                    {"id": id_, "object": "model", "created": 0, "owned_by": "openai"} for id_ in self.models
-                ]
+                listed = [{"id": id_, "object": "model", "created": 0, "owned_by": "openai"} for id_ in self.models]
                 return JSONResponse({"object": "list", "data": listed})
             case "POST", "/v1/embeddings":
                 return _embeddings(request.json())
             case "POST", "/v1/chat/completions":
                 return self._complete(request.json())
+            case "POST", "/v1/messages/count_tokens":
+                # Open WebUI asks every provider for this before it answers in Anthropic's protocol.
+                words = sum(len(tasks.text_of(each).split()) for each in request.json()["messages"])
+                return JSONResponse({"input_tokens": words})
         return self.surprise(f"has no route for {request.method} {request.path}")
 
     def problems(self) -> list[str]:
-        return super().problems() + [
-            f"The provider was never asked for its reply {each}" for each in self._queued
-        ]
+        return super().problems() + [f"The provider was never asked for its reply {each}" for each in self._queued]
 
     def reset(self) -> None:
         super().reset()
@@ -88,9 +88,7 @@ class Provider(Fake):
                 continue
             # The definitions of the built-in tools would bury the rest.
             tools = [tool.get("function", {}).get("name") for tool in body.get("tools") or []]
-            lines.append(
-                f"{json.dumps(body | ({'tools': tools} if tools else {}), ensure_ascii=False):.4000}"
-            )
+            lines.append(f"{json.dumps(body | ({'tools': tools} if tools else {}), ensure_ascii=False):.4000}")
         return "\n".join(lines + [f"embed {text!r:.200}" for text in self.embedded_texts()[-6:]])
 
     def _bodies(self, path: str) -> list[dict[str, Any]]:
@@ -127,9 +125,7 @@ def _embeddings(body: dict[str, Any]) -> Response:
         return vector
 
     texts = _inputs(body)
-    data = [
-        {"object": "embedding", "index": i, "embedding": encoded(embed(text))} for i, text in enumerate(texts)
-    ]
+    data = [{"object": "embedding", "index": i, "embedding": encoded(embed(text))} for i, text in enumerate(texts)]
     words = sum(len(text.split()) for text in texts)
     usage = {"prompt_tokens": words, "total_tokens": words}
     return JSONResponse({"object": "list", "data": data, "model": body["model"], "usage": usage})

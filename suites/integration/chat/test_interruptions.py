@@ -1,0 +1,156 @@
+"""Replies that do not reach their end: the provider fails, or someone stops them."""
+
+import pytest
+
+from harness import access, reply
+from harness.chat import ask, conversation, send
+from harness.instance.http import ok
+from harness.wait import wait_for
+
+
+@pytest.fixture
+def hold():
+    return reply.Hold()
+
+
+@pytest.fixture
+def start_story(upstream, hold):
+    def start(person):
+        upstream.queue(reply.text("Once upon", hold, " a time"))
+        turn = send(person.client(), "A story, please")
+        turn.wait_for_event("", containing="Once upon")
+        return turn
+
+    return start
+
+
+@pytest.mark.parametrize("status", [400, 401, 429, 500])
+def test_a_providers_error_is_shown_and_stored(user, upstream, status):
+    upstream.queue(reply.error(status, "Out of credit"))
+
+    turn = send(user.client(), "Hello")
+
+    turn.wait_for_event("chat:message:error", containing="Out of credit")
+    answer = turn.wait()
+    assert "Out of credit" in str(answer.error)
+    assert (answer.content, answer.message["done"]) == ("", True)
+    assert len(upstream.chat_requests()) == 1
+
+
+def test_an_error_inside_a_stream_is_stored_beside_the_text_before_it(user, upstream):
+    upstream.queue(reply.text("Half", reply.raw({"error": {"message": "Overloaded"}})))
+
+    answer = ask(user.client(), "Hello")
+
+    assert "Overloaded" in str(answer.error)
+    assert answer.content == "Half"
+
+
+def test_a_cut_stream_ends_the_reply_with_an_error(instance, user, upstream):
+    instance.allow_traceback("ClientPayloadError|TransferEncodingError", because="the provider hangs up")
+    upstream.queue(reply.text("Half", reply.CUT))
+
+    answer = ask(user.client(), "Hello")
+
+    assert answer.error
+    assert answer.message["done"]
+
+
+@pytest.mark.known_bug("Only a stopped reply saves its text; one whose connection breaks is stored empty")
+def test_a_cut_stream_keeps_the_text_that_had_arrived(instance, user, upstream):
+    instance.allow_traceback("ClientPayloadError|TransferEncodingError", because="the provider hangs up")
+    upstream.queue(reply.text("Half", reply.CUT))
+
+    answer = ask(user.client(), "Hello")
+
+    assert answer.content == "Half"
+
+
+def test_a_chat_goes_on_after_an_error(user, upstream):
+    upstream.queue(reply.error(500, "Out of credit"), reply.text("Back again"))
+    failed = ask(user.client(), "Hello")
+
+    answer = ask(user.client(), "Anyone?", after=failed)
+
+    assert (answer.content, answer.error) == ("Back again", None)
+    assert conversation(upstream.chat_requests()[1]) == [("user", "Hello"), ("user", "Anyone?")]
+
+
+@pytest.mark.smoke
+def test_stopping_a_reply_hangs_up_on_the_provider_and_keeps_the_text(user, start_story, hold):
+    turn = start_story(user)
+
+    stopped = user.client().post(f"/api/tasks/chat/{turn.chat_id}/stop")
+
+    assert stopped.status_code == 200
+    hold.wait_until_dropped()
+    answer = wait_for(turn.stored, lambda stored: stored.message["done"], what="the reply to be closed")
+    assert (answer.content, answer.error) == ("Once upon", None)
+
+
+def test_a_chat_lists_its_task_while_the_reply_runs(user, make_user, start_story, hold):
+    turn = start_story(user)
+    url = f"/api/tasks/chat/{turn.chat_id}"
+
+    running, for_a_stranger = user.client().get(url), make_user().client().get(url)
+    hold.release()
+    turn.wait()
+
+    assert running.json() == {"task_ids": turn.task_ids}
+    assert for_a_stranger.json() == user.client().get(url).json() == {"task_ids": []}
+
+
+def test_an_admin_lists_and_stops_anyones_task(user, admin, start_story, hold):
+    turn = start_story(user)
+    assert admin.client().get("/api/tasks").json() == {"tasks": turn.task_ids}
+
+    stopped = admin.client().post(f"/api/tasks/stop/{turn.task_ids[0]}")
+
+    assert stopped.status_code == 200
+    hold.wait_until_dropped()
+    wait_for(lambda: not ok(admin.client().get("/api/tasks"))["tasks"], what="the task to leave the list")
+
+
+def test_a_stranger_cannot_stop_a_reply(user, make_user, start_story, hold):
+    turn, stranger = start_story(user), make_user().client()
+
+    by_chat = stranger.post(f"/api/tasks/chat/{turn.chat_id}/stop")
+    by_task = stranger.post(f"/api/tasks/stop/{turn.task_ids[0]}")
+
+    assert (by_chat.status_code, by_task.status_code) == (404, 401)
+    hold.release()
+    assert turn.wait().content == "Once upon a time"
+
+
+def test_only_admins_list_all_tasks(cast):
+    outcome = access.matrix(
+        cast,
+        lambda: None,
+        lambda client, _: client.get("/api/tasks"),
+        read=lambda owner, _: owner.get("/api/version"),
+    )
+
+    assert outcome.allowed == {"admin"}
+
+
+def test_a_reply_is_finished_after_its_tab_has_closed(user, start_story, hold):
+    turn = start_story(user)
+
+    turn.socket.close()
+    hold.release()
+
+    answer = wait_for(turn.stored, lambda stored: stored.message["done"], what="the reply to end")
+    assert answer.content == "Once upon a time"
+
+
+def test_stopping_one_chat_leaves_another_running(user, upstream, start_story, hold):
+    running, other_hold = start_story(user), reply.Hold()
+    upstream.queue(reply.text("Wait", other_hold))
+    other = send(user.client(), "Something else")
+    other_hold.wait_until_reached()
+
+    user.client().post(f"/api/tasks/chat/{other.chat_id}/stop")
+
+    other_hold.wait_until_dropped()
+    hold.release()
+    assert running.wait().content == "Once upon a time"

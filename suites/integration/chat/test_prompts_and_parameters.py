@@ -1,0 +1,146 @@
+"""What the provider is told besides the conversation: system prompts and sampling parameters."""
+
+import pytest
+
+from harness import reply
+from harness.chat import MODEL, ask, conversation
+from harness.client import folders, models
+
+
+@pytest.fixture
+def sent(upstream):
+    """Ask once, and give the provider's request."""
+
+    def send(person, text="Hello", **options):
+        upstream.queue(reply.text("Hi"))
+        ask(person.client(), text, **options)
+        return upstream.chat_requests()[-1]
+
+    return send
+
+
+def test_a_chats_system_prompt_comes_first(user, sent):
+    request = sent(user, system="Be brief.")
+
+    assert conversation(request) == [("system", "Be brief."), ("user", "Hello")]
+
+
+def test_a_presets_system_prompt_goes_before_the_chats(admin, sent):
+    preset = models.create(admin, params={"system": "You are a cook."})
+
+    request = sent(admin, model=preset.id, system="Be brief.")
+
+    assert request["model"] == MODEL
+    assert conversation(request) == [("system", "You are a cook.\nBe brief."), ("user", "Hello")]
+
+
+def test_a_folders_system_prompt_applies_to_its_chats(user, sent):
+    folder = folders.create(user, data={"system_prompt": "Talk about bread."})
+
+    request = sent(user, folder_id=folder.id)
+
+    assert conversation(request) == [("system", "Talk about bread."), ("user", "Hello")]
+
+
+def test_system_prompts_are_not_repeated_after_a_tool_call(admin, upstream):
+    preset = models.create(admin, params={"system": "You are a cook."})
+    upstream.queue(reply.tool_call("get_current_timestamp"), reply.text("Noon"))
+
+    ask(admin.client(), "The time?", model=preset.id, system="Be brief.")
+
+    prompts = [[text for role, text in conversation(r) if role == "system"] for r in upstream.chat_requests()]
+    assert prompts == [["You are a cook.\nBe brief."]] * 2
+
+
+@pytest.mark.parametrize("place", ["preset", "chat"])
+def test_variables_in_a_system_prompt_are_filled_in(make_user, sent, place):
+    person = make_user("admin", name="Ada \\1")
+    prompt = "{{USER_NAME}}, {{USER_EMAIL}}, {{USER_LANGUAGE}}, {{UNKNOWN}}"
+    preset = models.create(person, params={"system": prompt} if place == "preset" else {})
+
+    request = sent(
+        person,
+        model=preset.id,
+        system=prompt if place == "chat" else None,
+        variables={"{{USER_LANGUAGE}}": "de-DE"},
+    )
+
+    assert conversation(request)[0] == ("system", f"Ada \\1, {person.email}, de-DE, {{{{UNKNOWN}}}}")
+
+
+PARAMETERS = {
+    "temperature": 0,
+    "top_p": 0.5,
+    "max_tokens": 64,
+    "seed": 0,
+    "frequency_penalty": -1,
+    "stop": ["END"],
+    "reasoning_effort": "low",
+}
+
+
+@pytest.mark.parametrize("place", ["preset", "chat", "defaults"])
+def test_parameters_reach_the_provider(admin, configure, sent, place):
+    if place == "defaults":
+        configure("models", DEFAULT_MODEL_PARAMS=PARAMETERS)
+    preset = models.create(admin, params=PARAMETERS if place == "preset" else {})
+
+    request = sent(admin, model=preset.id, params=PARAMETERS if place == "chat" else {})
+
+    assert {name: request.get(name) for name in PARAMETERS} == PARAMETERS
+
+
+def test_a_chat_overrides_its_preset_which_overrides_the_defaults(admin, configure, sent):
+    configure("models", DEFAULT_MODEL_PARAMS={"seed": 1, "max_tokens": 1, "top_k": 1})
+    preset = models.create(admin, params={"max_tokens": 2, "top_k": 2})
+
+    request = sent(admin, model=preset.id, params={"top_k": 3, "max_tokens": None})
+
+    assert (request["seed"], request["max_tokens"], request["top_k"]) == (1, 2, 3)
+
+
+def test_custom_parameters_are_read_as_json_where_they_are_json(user, sent):
+    custom = {"thinking": '{"budget": 10}', "tier": "flex"}
+
+    request = sent(user, params={"custom_params": custom})
+
+    assert (request["thinking"], request["tier"]) == ({"budget": 10}, "flex")
+
+
+@pytest.mark.parametrize("place", ["preset", "chat"])
+def test_a_logit_bias_is_sent_as_a_map_of_tokens(admin, sent, place):
+    params = {"logit_bias": "42:-100, 7:5"}
+    preset = models.create(admin, params=params if place == "preset" else {})
+
+    request = sent(admin, model=preset.id, params=params if place == "chat" else {})
+
+    assert request["logit_bias"] == {"42": -100, "7": 5}
+
+
+def test_open_webuis_own_fields_stay_away_from_the_provider(user, sent):
+    params = {"function_calling": "native", "stream_delta_chunk_size": 2, "reasoning_tags": False}
+
+    request = sent(user, params=params, tasks=True)
+
+    assert request.keys() - {"tools"} == {"model", "messages", "stream"}
+    assert request["messages"] == [{"role": "user", "content": "Hello"}]
+
+
+def test_a_preset_can_turn_streaming_off(admin, sent):
+    preset = models.create(admin, params={"stream_response": False})
+
+    request = sent(admin, model=preset.id)
+
+    assert request["stream"] is False
+
+
+def test_an_attached_image_is_sent_as_a_part_of_the_question(user, sent):
+    image = "data:image/gif;base64,R0lGODlhAQABAAAAACw="
+    question = {"id": "q", "parentId": None, "role": "user", "content": "What is it?"}
+
+    request = sent(user, user_message=question | {"files": [{"type": "image", "url": image}]})
+
+    assert request["messages"][-1]["content"] == [
+        {"type": "text", "text": "What is it?"},
+        {"type": "image_url", "image_url": {"url": image}},
+    ]

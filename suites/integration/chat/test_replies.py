@@ -1,0 +1,194 @@
+"""A model's reply, from the provider's stream to the socket and the stored chat."""
+
+import pytest
+
+from harness import reply
+from harness.chat import MODEL, SECOND_MODEL, ask, conversation, send
+from harness.client import models
+from harness.client.sockets import Socket
+from harness.instance.http import ok
+
+
+@pytest.mark.smoke
+def test_a_streamed_reply_is_stored_below_its_question(user, upstream):
+    upstream.queue(reply.text("Good ", "morning"))
+
+    answer = ask(user.client(), "Hello")
+
+    history = ok(user.client().get(answer.chat_url))["chat"]["history"]
+    question = history["messages"][answer.message["parentId"]]
+    assert (answer.content, answer.message["done"], answer.message["model"]) == ("Good morning", True, MODEL)
+    assert (question["content"], question["childrenIds"]) == ("Hello", [answer.id])
+    assert history["currentId"] == answer.id
+    assert conversation(upstream.chat_requests()[0]) == [("user", "Hello")]
+
+
+def test_the_start_of_a_reply_reaches_the_tab_before_the_rest_is_written(user, upstream):
+    hold = reply.Hold()
+    upstream.queue(reply.text("Once upon", hold, " a time"))
+
+    turn = send(user.client(), "A story, please")
+
+    turn.wait_for_event("", containing="Once upon")
+    assert turn.stored().message["done"] is False
+    hold.release()
+    assert turn.wait().content == "Once upon a time"
+
+
+def test_a_reply_reaches_the_other_tabs_of_its_owner_and_nobody_else(user, admin, upstream):
+    second_tab, admins_tab = Socket(user.client()), Socket(admin.client())
+    upstream.queue(reply.text("For the user"), reply.text("For the admin"))
+
+    ask(user.client(), "Hello")
+    ask(admin.client(), "Hello", socket=admins_tab)
+
+    second_tab.wait_for("events", lambda event: "For the user" in str(event))
+    assert "For the admin" in str(admins_tab.received)
+    assert "For the user" not in str(admins_tab.received)
+
+
+@pytest.mark.parametrize(
+    "parts",
+    [
+        pytest.param(["Grüße ", "你好 ", "🙂"], id="not-ascii"),
+        pytest.param(["```py\n", "if a < b:\n", "    pass\n", "```"], id="code"),
+        pytest.param(["data: [DONE]", "\n\n", "more"], id="words-of-the-protocol"),
+        pytest.param(["<b>", "&amp;", "</b>"], id="markup"),
+        pytest.param(["a\u2028b", "\x85c"], id="unicode-line-breaks"),
+        pytest.param(["x" * 200_000], id="one-huge-chunk"),
+    ],
+)
+def test_a_reply_is_stored_as_it_was_written(user, upstream, parts):
+    upstream.queue(reply.text(*parts))
+
+    answer = ask(user.client(), "Hello")
+
+    assert answer.content == "".join(parts)
+
+
+def test_a_null_character_does_not_lose_the_reply(user, upstream):
+    upstream.queue(reply.text("Before", "\0", "After"))
+
+    answer = ask(user.client(), "Hello")
+
+    assert answer.content.replace("\0", "") == "BeforeAfter"
+    assert answer.message["done"]
+
+
+@pytest.mark.parametrize(
+    "event",
+    [
+        pytest.param("{not json", id="broken-json"),
+        pytest.param({"choices": []}, id="no-choices"),
+        pytest.param({"choices": [{"index": 0, "delta": {"content": None}}]}, id="null-content"),
+        pytest.param({"choices": [{"index": 0, "delta": {"tool_calls": None}}]}, id="null-tool-calls"),
+    ],
+)
+def test_an_empty_or_broken_event_does_not_end_a_reply(user, upstream, event):
+    upstream.queue(reply.text("One", reply.raw(event), " two"))
+
+    answer = ask(user.client(), "Count")
+
+    assert (answer.content, answer.error) == ("One two", None)
+
+
+@pytest.mark.parametrize(
+    "parts",
+    [
+        pytest.param([reply.reasoning("Let me "), reply.reasoning("see"), "Yes"], id="reasoning_content"),
+        pytest.param([reply.raw({"choices": [{"delta": {"reasoning": "Let me see"}}]}), "Yes"], id="reasoning"),
+        pytest.param(["<think>", "Let me see", "</think>", "Yes"], id="think-tag"),
+        pytest.param(["<thi", "nk>Let me", " see</th", "ink>Yes"], id="split-tag"),
+        pytest.param(["<thinking>Let me see</thinking>Yes"], id="one-chunk"),
+    ],
+)
+def test_reasoning_is_kept_apart_from_the_answer(user, upstream, parts):
+    upstream.queue(reply.text(*parts))
+
+    answer = ask(user.client(), "Is it?")
+
+    assert (answer.reasoning, answer.content) == ("Let me see", "Yes")
+
+
+@pytest.mark.parametrize(
+    ("tags", "expected"),
+    [
+        pytest.param(["[[", "]]"], ("Hm", "Yes"), id="its-own"),
+        pytest.param(False, ("", "<think>Hm</think>Yes"), id="none"),
+    ],
+)
+def test_a_chat_chooses_its_reasoning_tags(user, upstream, tags, expected):
+    start, end = tags or ("<think>", "</think>")
+    upstream.queue(reply.text(start, "Hm", end, "Yes"))
+
+    answer = ask(user.client(), "Is it?", params={"reasoning_tags": tags})
+
+    assert (answer.reasoning, answer.content) == expected
+
+
+@pytest.mark.parametrize("stream", [True, False], ids=["streamed", "whole"])
+def test_usage_is_stored_with_the_reply(user, upstream, stream):
+    upstream.queue(reply.text("Hi", usage=(7, 3)))
+
+    answer = ask(user.client(), "Hello", stream=stream)
+
+    usage = answer.message["usage"]
+    assert answer.content == "Hi"
+    assert (usage["input_tokens"], usage["output_tokens"], usage["total_tokens"]) == (7, 3, 10)
+    assert upstream.chat_requests()[0]["stream"] is stream
+
+
+@pytest.mark.since("0.11.1")
+def test_a_model_with_the_usage_capability_asks_its_provider_for_counts(admin, upstream):
+    preset = models.create(admin, meta={"capabilities": {"usage": True}})
+    upstream.queue(reply.text("Hi"), reply.text("Hi"))
+
+    ask(admin.client(), "Hello", model=preset.id)
+    ask(admin.client(), "Hello")
+
+    options = [request.get("stream_options") for request in upstream.chat_requests()]
+    assert options == [{"include_usage": True}, None]
+
+
+@pytest.mark.smoke
+def test_a_later_question_is_sent_with_the_conversation_so_far(user, upstream):
+    upstream.queue(reply.text("Paris"), reply.text("Rome"))
+    first = ask(user.client(), "France?")
+
+    second = ask(user.client(), "Italy?", after=first, model=SECOND_MODEL)
+
+    sent = upstream.chat_requests()[1]
+    assert (second.chat_id, second.content, sent["model"]) == (first.chat_id, "Rome", SECOND_MODEL)
+    assert conversation(sent) == [("user", "France?"), ("assistant", "Paris"), ("user", "Italy?")]
+
+
+def test_a_branch_is_sent_without_its_sibling(user, upstream):
+    upstream.queue(reply.text("Paris"), reply.text("Rome"), reply.text("Madrid"))
+    first = ask(user.client(), "France?")
+    sibling = ask(user.client(), "Italy?", after=first)
+
+    ask(user.client(), "Spain?", after=first)
+
+    sent = upstream.chat_requests()[2]
+    assert conversation(sent) == [("user", "France?"), ("assistant", "Paris"), ("user", "Spain?")]
+    messages = ok(user.client().get(first.chat_url))["chat"]["history"]["messages"]
+    assert len(messages[first.id]["childrenIds"]) == 2
+    assert sibling.id in messages
+
+
+def test_continuing_a_reply_adds_to_it(user, upstream):
+    upstream.queue(reply.text("One, two", finish_reason="length"), reply.text(", three"))
+    first = ask(user.client(), "Count")
+    question = ok(user.client().get(first.chat_url))["chat"]["history"]["messages"][first.message["parentId"]]
+
+    continued = ask(
+        user.client(),
+        "Count",
+        chat_id=first.chat_id,
+        id=first.id,
+        assistant_message_id=first.id,
+        user_message=question,
+    )
+
+    assert continued.content.replace("\n", "") == "One, two, three"
+    assert conversation(upstream.chat_requests()[1]) == [("user", "Count"), ("assistant", "One, two")]

@@ -5,10 +5,15 @@ import uuid
 from dataclasses import dataclass
 from typing import Any
 
+import httpx
+
 from harness.client.actors import Actor
 from harness.client.folders import Folder
+from harness.client.grants import Principals, grants
 from harness.fakes.models.openai import MODEL
 from harness.instance.http import ok
+
+URL = "/api/v1/chats"
 
 
 @dataclass(frozen=True)
@@ -22,6 +27,22 @@ class Chat:
         return f"/api/v1/chats/{self.id}"
 
 
+@dataclass(frozen=True)
+class Link:
+    """A chat's share link."""
+
+    id: str
+    chat: Chat
+
+    @property
+    def url(self) -> str:
+        return f"{URL}/share/{self.id}"
+
+    @property
+    def access_url(self) -> str:
+        return f"{URL}/shared/{self.chat.id}/access"
+
+
 def document(title: str, *texts: str) -> dict[str, Any]:
     """A chat as the web client stores it, in which the user and the model take turns with these texts."""
     ids = [str(uuid.uuid4()) for _ in texts]
@@ -33,9 +54,7 @@ def document(title: str, *texts: str) -> dict[str, Any]:
             "content": text,
             "timestamp": int(time.time()),
             **(
-                {"role": "assistant", "model": MODEL, "done": True}
-                if turn % 2
-                else {"role": "user", "models": [MODEL]}
+                {"role": "assistant", "model": MODEL, "done": True} if turn % 2 else {"role": "user", "models": [MODEL]}
             ),
         }
         for turn, text in enumerate(texts)
@@ -49,3 +68,40 @@ def create(owner: Actor, title: str = "A chat", *texts: str, folder: Folder | No
     form = {"chat": chat, "folder_id": folder.id if folder else None}
     made = ok(owner.client().post("/api/v1/chats/new", json=form))
     return Chat(made["id"], title, tuple(chat["history"]["messages"]))
+
+
+def restore(owner: Actor, chat: dict[str, Any], **fields: Any) -> Chat:
+    """Import a `document`, with `fields` that only an import can set, such as `updated_at` or `archived`."""
+    [made] = ok(owner.client().post(f"{URL}/import", json={"chats": [{"chat": chat, **fields}]}))
+    return Chat(made["id"], chat["title"], tuple(chat["history"]["messages"]))
+
+
+def tag(owner: Actor, chat: Chat, *names: str) -> Chat:
+    for name in names:
+        ok(owner.client().post(f"{chat.url}/tags", json={"name": name}))
+    return chat
+
+
+def share(owner: Actor, chat: Chat, *, readers: Principals = (), replies: bool = False) -> Link:
+    """The link shows a snapshot. With `replies`, its readers see the live chat and may write in it."""
+    link = Link(ok(owner.client().post(f"{chat.url}/share"))["share_id"], chat)
+    if wanted := grants(readers):
+        form = {"access_grants": wanted, "share_mode": "continue" if replies else None}
+        ok(owner.client().post(f"{link.access_url}/update", json=form))
+    return link
+
+
+def titles(listing: httpx.Response) -> list[str]:
+    """The titles in a list of chats, in its order."""
+    return [chat["title"] for chat in ok(listing)]
+
+
+def shown(chat: httpx.Response) -> list[str]:
+    """The texts on a fetched chat's current branch, oldest first."""
+    history = ok(chat)["chat"]["history"]
+    texts: list[str] = []
+    message = history["messages"].get(history["currentId"])
+    while message:
+        texts.insert(0, message["content"])
+        message = history["messages"].get(message["parentId"])
+    return texts

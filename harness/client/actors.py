@@ -4,6 +4,8 @@ import itertools
 import uuid
 from dataclasses import dataclass, replace
 
+import httpx
+
 from harness.instance.baseline import OWNER
 from harness.instance.http import Client, ok
 from harness.instance.instance import Instance
@@ -24,15 +26,26 @@ class Actor:
     def __repr__(self) -> str:
         return f"<{self.name}>"
 
+    @property
+    def url(self) -> str:
+        return f"/api/v1/users/{self.id}"
+
     def client(self) -> Client:
         return Client(self.instance, self.token, self.name)
 
     def signed_in_again(self) -> "Actor":
         """The same person in another session."""
-        credentials = {"email": self.email, "password": self.password}
-        return replace(
-            self, token=ok(self.instance.anonymous().post("/api/v1/auths/signin", json=credentials))["token"]
-        )
+        return replace(self, token=ok(sign_in(self.instance, self.email, self.password))["token"])
+
+
+def sign_in(instance: Instance, email: str, password: str) -> httpx.Response:
+    return instance.anonymous().post("/api/v1/auths/signin", json={"email": email, "password": password})
+
+
+def signed_in_as(client: Client) -> str | None:
+    """The id of the account that a client's session belongs to, or None if the session is refused."""
+    response = client.get("/api/v1/auths/")
+    return None if response.status_code == httpx.codes.UNAUTHORIZED else str(ok(response)["id"])
 
 
 def new_email() -> str:
@@ -46,9 +59,7 @@ def owner_of(instance: Instance) -> Actor:
     if not instance.owner_session:
         instance.sign_up_owner()
     session = instance.owner_session or {}
-    return Actor(
-        instance, session["id"], session["name"], session["email"], OWNER["password"], session["token"]
-    )
+    return Actor(instance, session["id"], session["name"], session["email"], OWNER["password"], session["token"])
 
 
 def create(

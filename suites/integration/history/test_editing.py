@@ -1,0 +1,135 @@
+"""Editing, branching and deleting a stored chat's messages, and what the model is told afterwards."""
+
+import pytest
+
+from harness import reply
+from harness.chat import ask, conversation
+from harness.client import chats
+from harness.client.chats import shown
+from harness.client.sockets import Socket
+from harness.instance.http import ok
+
+
+def talk(user, upstream, *turns):
+    """The answers to "Q1", "Q2" and so on, which are "A1", "A2" and so on."""
+    answers = []
+    for turn in turns:
+        upstream.queue(reply.text(f"A{turn}"))
+        answers.append(ask(user.client(), f"Q{turn}", after=answers[-1] if answers else None))
+    return answers
+
+
+def next_request(user, upstream, after):
+    upstream.queue(reply.text("Fine"))
+    ask(user.client(), "Next", after=after)
+    return [text for role, text in conversation(upstream.chat_requests()[-1]) if role != "system"]
+
+
+def test_an_edit_reaches_open_tabs_and_the_model(user, upstream):
+    first, second = talk(user, upstream, 1, 2)
+    tab = Socket(user.client())
+
+    edited = user.client().post(f"{first.chat_url}/messages/{first.message['parentId']}", json={"content": "Edited"})
+
+    assert edited.status_code == 200
+    event = tab.wait_for("events", lambda each: each["data"]["type"] == "chat:message")
+    assert event["data"]["data"]["content"] == "Edited"
+    assert next_request(user, upstream, second) == ["Edited", "A1", "Q2", "A2", "Next"]
+
+
+def test_a_saved_branch_is_shown_and_the_old_one_is_kept(user):
+    chat = chats.create(user, "Branches", "Question", "First try")
+    question, first = chat.message_ids
+    history = ok(user.client().get(chat.url))["chat"]["history"]
+    history["messages"]["again"] = history["messages"][first] | {"id": "again", "content": "Second try"}
+    history["messages"][question]["childrenIds"].append("again")
+
+    saved = user.client().post(chat.url, json={"chat": {"history": history | {"currentId": "again"}}})
+
+    assert saved.status_code == 200
+    stored = user.client().get(chat.url)
+    assert shown(stored) == ["Question", "Second try"]
+    assert stored.json()["chat"]["history"]["messages"][question]["childrenIds"] == [first, "again"]
+
+
+@pytest.mark.since("0.10.0")
+def test_a_save_from_a_stale_tab_loses_no_newer_message(user, upstream):
+    [first] = talk(user, upstream, 1)
+    stale = ok(user.client().get(first.chat_url))["chat"]
+    next_request(user, upstream, first)
+
+    saved = user.client().post(first.chat_url, json={"chat": stale})
+
+    assert saved.status_code == 200
+    assert shown(user.client().get(first.chat_url)) == ["Q1", "A1", "Next", "Fine"]
+
+
+@pytest.mark.since("0.10.0")
+@pytest.mark.regression(32331, fixed_in="0.12.1")
+def test_deleting_a_turn_in_the_middle_keeps_the_rest_for_the_model(user, upstream):
+    _, second, third = talk(user, upstream, 1, 2, 3)
+
+    deleted = user.client().delete(f"{second.chat_url}/messages/{second.message['parentId']}")
+
+    assert deleted.status_code == 200
+    assert shown(user.client().get(second.chat_url)) == ["Q1", "A1", "Q3", "A3"]
+    assert next_request(user, upstream, third) == ["Q1", "A1", "Q3", "A3", "Next"]
+
+
+@pytest.mark.parametrize(
+    ("kind", "data", "field", "expected"),
+    [
+        ("message", {"content": " and more"}, "content", "Answer and more"),
+        ("replace", {"content": "Other"}, "content", "Other"),
+        ("status", {"description": "Working"}, "statusHistory", [{"description": "Working"}]),
+        ("source", {"source": {"name": "Atlas"}}, "sources", [{"source": {"name": "Atlas"}}]),
+    ],
+    ids=["append", "replace", "status", "source"],
+)
+def test_an_event_posted_to_a_message_is_shown_live_and_stored(user, kind, data, field, expected):
+    chat, tab = chats.create(user, "Events", "Question", "Answer"), Socket(user.client())
+    answer = chat.message_ids[1]
+
+    posted = user.client().post(f"{chat.url}/messages/{answer}/event", json={"type": kind, "data": data})
+
+    assert posted.json() is True
+    assert tab.wait_for("events", lambda each: each.get("message_id") == answer)["data"] == {"type": kind, "data": data}
+    assert ok(user.client().get(chat.url))["chat"]["history"]["messages"][answer][field] == expected
+
+
+@pytest.mark.since("0.11.0")
+def test_compacting_gives_the_model_a_summary_in_place_of_the_earlier_turns(user, upstream, configure):
+    configure(
+        "chats", ENABLE_CONTEXT_COMPACTION=True, CONTEXT_COMPACTION_PROMPT_TEMPLATE="Shorten {{COMPACTED_MESSAGES}}"
+    )
+    _, last = talk(user, upstream, 1, 2)
+    upstream.queue(reply.text("The gist", when="Shorten"))
+
+    compacted = user.client().post(f"{last.chat_url}/compact")
+
+    assert compacted.json()["compacted"] is True
+    assert "Q1" in str(upstream.chat_requests()[-1]["messages"])
+    assert next_request(user, upstream, last) == ["A2", "Next"]
+    assert "The gist" in str(upstream.chat_requests()[-1]["messages"])
+    assert shown(user.client().get(last.chat_url)) == ["Q1", "A1", "Q2", "A2", "Next", "Fine"]
+
+
+@pytest.mark.since("0.11.0")
+def test_nothing_is_compacted_while_compaction_is_off(user, upstream):
+    chat = chats.create(user)
+
+    compacted = user.client().post(f"{chat.url}/compact")
+
+    assert (compacted.json()["compacted"], compacted.json()["reason"]) == (False, "disabled")
+    assert upstream.chat_requests() == []
+
+
+@pytest.mark.since("0.11.0")
+@pytest.mark.parametrize(("asked", "kept"), [(5, 10), (30, 30), (90, 50)])
+def test_compaction_retains_between_a_tenth_and_half_of_the_messages(admin, preserve, asked, kept):
+    preserve("chats")
+    settings = ok(admin.client().get(f"{chats.URL}/config"))
+
+    admin.client().post(f"{chats.URL}/config", json=settings | {"CONTEXT_COMPACTION_RETENTION_PERCENTAGE": asked})
+
+    assert ok(admin.client().get(f"{chats.URL}/config"))["CONTEXT_COMPACTION_RETENTION_PERCENTAGE"] == kept

@@ -103,16 +103,12 @@ def test_only_writers_change_a_knowledge_base(cast, via, method, path, form):
 
 
 CHANGES = {
-    "remove a file": lambda client, base: client.post(
-        f"{base.url}/file/remove", json={"file_id": base.file.id}
-    ),
+    "remove a file": lambda client, base: client.post(f"{base.url}/file/remove", json={"file_id": base.file.id}),
     "move a file": lambda client, base: client.post(
         f"{base.url}/file/move", json={"file_id": base.file.id, "directory_id": base.directory}
     ),
     "reset": lambda client, base: client.post(f"{base.url}/reset"),
-    "clean up": lambda client, base: client.post(
-        f"{base.url}/sync/cleanup", json={"file_ids": [base.file.id]}
-    ),
+    "clean up": lambda client, base: client.post(f"{base.url}/sync/cleanup", json={"file_ids": [base.file.id]}),
     "make a directory": lambda client, base: client.post(f"{base.url}/dirs/create", json={"name": "Shelf"}),
     "rename a directory": lambda client, base: client.post(
         f"{base.url}/dirs/{base.directory}/update", json={"name": "Shelf"}

@@ -1,0 +1,50 @@
+"""The records of external vector stores, which are kept without calling the store."""
+
+import pytest
+
+from harness.client import files
+from harness.instance.http import ok
+
+pytestmark = pytest.mark.since("0.10.0")
+
+CONNECTIONS = "/api/v1/knowledge/external/connections"
+KEY = "store-key"
+
+
+@pytest.fixture
+def form(listener):
+    return {"name": "Store", "provider": "qdrant", "endpoint": listener.url, "auth_config": {"api_key": KEY}}
+
+
+def test_a_connection_is_kept_changed_and_deleted_without_showing_its_key(admin, user, form):
+    client = admin.client()
+
+    created = client.post(CONNECTIONS, json=form)
+    url = f"{CONNECTIONS}/{created.json()['id']}"
+    changed = client.patch(url, json=form | {"name": "Renamed", "auth_config": None})
+    read, listed, refused = client.get(url), client.get(CONNECTIONS), user.client().get(url)
+    deleted = client.delete(url)
+
+    assert (read.json()["name"], read.json()["auth_configured"]) == ("Renamed", True)
+    assert listed.json() == {"items": [read.json()], "total": 1}
+    assert KEY not in created.text + changed.text + read.text
+    assert refused.status_code == 401
+    assert (deleted.json(), ok(client.get(CONNECTIONS))["items"]) == (True, [])
+
+
+def test_an_external_base_takes_no_files_and_holds_on_to_its_connection(admin, form):
+    client = admin.client()
+    connection = ok(client.post(CONNECTIONS, json=form))["id"]
+    source = {"name": "articles", "config": {"content_field": "text"}}
+
+    created = client.post(
+        "/api/v1/knowledge/external/knowledge/create",
+        json={"name": "Articles", "connection_id": connection, "source": source},
+    )
+
+    url = f"/api/v1/knowledge/{created.json()['id']}"
+    assert ok(client.get(url))["meta"]["external"]["connection_id"] == connection
+    assert client.post(f"{url}/file/add", json={"file_id": files.upload(admin).id}).status_code == 400
+    assert client.delete(f"{CONNECTIONS}/{connection}").status_code == 400
+    ok(client.delete(f"{url}/delete"))
+    assert ok(client.get(CONNECTIONS))["items"] == []

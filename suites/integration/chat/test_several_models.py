@@ -9,6 +9,8 @@ from harness.chat import MODEL, SECOND_MODEL, UNLISTED_MODEL, ask, conversation,
 from harness.client import models
 from harness.instance.http import ok
 
+pytestmark = pytest.mark.since("0.10.0")
+
 
 def side_by_side(person, *model_ids):
     columns = [{"model_id": model, "message_id": f"reply-{n}"} for n, model in enumerate(model_ids)]

@@ -1,0 +1,92 @@
+"""Work that a model hands on: to a sub-agent, or to itself at a later time."""
+
+import pytest
+
+from harness import reply
+from harness.chat import ask, conversation, offered_tools, send, use_tool
+from harness.instance.http import ok
+from harness.wait import wait_for
+
+pytestmark = pytest.mark.since("0.11.0")
+
+
+@pytest.fixture(autouse=True)
+def _on(configure):
+    configure("subagents", ENABLE_SUBAGENTS=True, SUBAGENTS_BACKGROUND_ENABLED=True)
+
+
+def wait_for_reply(person, answer, text):
+    def replies():
+        messages = ok(person.client().get(answer.chat_url))["chat"]["history"]["messages"].values()
+        return str([message for message in messages if message["role"] == "assistant" and message.get("done")])
+
+    wait_for(replies, lambda stored: text in stored, what=f"the reply {text!r}")
+
+
+def test_a_sub_agent_works_apart_and_reports_back(user, upstream):
+    upstream.queue(reply.tool_call("delegate_task", {"task": "Count spoons"}), reply.text("Twelve"), reply.text("Laid"))
+
+    answer = ask(user.client(), "Lay the table", features={"memory": True})
+
+    parent, child, resumed = upstream.chat_requests()
+    assert [turn for turn in conversation(child) if turn[0] != "system"] == [("user", "Count spoons")]
+    assert {"delegate_task", "timer", "add_memory"} <= offered_tools(parent) - offered_tools(child)
+    assert (conversation(resumed)[-1], answer.content) == (("tool", "Twelve"), "Laid")
+    assert [chat["id"] for chat in ok(user.client().get("/api/v1/chats/"))] == [answer.chat_id]
+
+
+def test_a_sub_agents_failure_is_reported_to_its_parent(user, upstream):
+    upstream.queue(reply.tool_call("delegate_task", {"task": "Count"}), reply.error(500, "Broken"), reply.text("Sorry"))
+
+    answer = ask(user.client(), "Lay the table")
+
+    assert "Broken" in answer.tool_results[0]
+    assert answer.content == "Sorry"
+
+
+def test_stopping_a_chat_stops_its_sub_agent(user, upstream):
+    hold = reply.Hold()
+    upstream.queue(reply.tool_call("delegate_task", {"task": "Count"}), reply.text("One", hold))
+    turn = send(user.client(), "Lay the table")
+    hold.wait_until_reached()
+
+    stopped = user.client().post(f"/api/tasks/chat/{turn.chat_id}/stop")
+
+    assert stopped.status_code == 200
+    hold.wait_until_dropped()
+
+
+def test_a_background_sub_agents_result_starts_a_new_turn(user, upstream):
+    hold = reply.Hold()
+    upstream.queue(
+        reply.tool_call("delegate_task", {"task": "Count spoons", "background": True}, when="Lay the table"),
+        reply.text("Under way", when="Lay the table"),
+        reply.text(hold, "Twelve", when="Count spoons"),
+        reply.text("We have a dozen", when="Twelve"),
+    )
+    answer = ask(user.client(), "Lay the table")
+    assert answer.content == "Under way"
+
+    hold.release()
+
+    wait_for_reply(user, answer, "We have a dozen")
+
+
+def test_a_timer_brings_its_prompt_back_into_the_chat(user, upstream):
+    upstream.queue(
+        reply.tool_call("timer", {"prompt": "Check the oven", "at": "1s"}),
+        reply.text("Timer set"),
+        reply.text("It is baked", when="Check the oven"),
+    )
+
+    answer = ask(user.client(), "Remind me")
+
+    wait_for_reply(user, answer, "It is baked")
+    assert ("user", "Remind me") in conversation(upstream.chat_requests()[2])
+
+
+@pytest.mark.parametrize("at", ["0s", "2001-01-01T00:00:00Z", "2090-01-01T00:00:00", "soon"])
+def test_a_timer_needs_a_clear_time_in_the_future(user, upstream, at):
+    told = use_tool(upstream, user, "timer", {"prompt": "Check the oven", "at": at})
+
+    assert told.startswith("Error: at must")

@@ -1,0 +1,65 @@
+"""The clock, the code interpreter in the tab, and the tools that call an address of the user's."""
+
+from datetime import UTC, datetime, timedelta
+
+import pytest
+from starlette.responses import HTMLResponse
+
+from harness.chat import use_tool
+from harness.client.sockets import Socket
+from harness.instance.http import ok
+
+LOCAL_FETCH = {"ENABLE_RAG_LOCAL_WEB_FETCH": "true", "ENABLE_WEB_SEARCH": "true", "ENABLE_USER_WEBHOOKS": "true"}
+
+
+def test_the_time_is_given_in_the_users_zone_too(user, upstream):
+    ok(user.client().post("/api/v1/auths/update/timezone", json={"timezone": "Asia/Tokyo"}))
+    before = datetime.now(UTC)
+
+    told = use_tool(upstream, user, "get_current_timestamp")
+
+    local = datetime.fromisoformat(told["user_local_iso"])
+    assert before <= local <= datetime.now(UTC)
+    assert (local.utcoffset(), told["current_timestamp"]) == (timedelta(hours=9), int(local.timestamp()))
+
+
+def test_a_time_in_the_past_is_calculated(user, upstream):
+    told = use_tool(upstream, user, "calculate_timestamp", {"days_ago": 2, "weeks_ago": 1})
+
+    assert told["current_timestamp"] - told["calculated_timestamp"] == timedelta(days=9).total_seconds()
+
+
+def test_code_is_run_by_the_tab_that_asked(user, upstream):
+    tab = Socket(user.client())
+    tab.answer("events", lambda event: {"stdout": "42"} if event["data"]["type"] == "execute:python" else None)
+
+    told = use_tool(
+        upstream, user, "execute_code", {"code": "print(6 * 7)"}, socket=tab, features={"code_interpreter": True}
+    )
+
+    [request] = tab.events("events", lambda event: event["data"]["type"] == "execute:python")
+    assert (request["data"]["data"]["code"], told["stdout"]) == ("print(6 * 7)", "42")
+
+
+def test_a_fetched_page_is_given_as_text(instance_with, make_user, upstream, listener):
+    person = make_user(on=instance_with(LOCAL_FETCH))
+    url = listener.route("GET", "/soup", lambda _: HTMLResponse("<html><body><p>Add salt</p></body></html>"))
+
+    told = use_tool(upstream, person, "fetch_url", {"url": url}, features={"web_search": True})
+
+    assert told.strip() == "Add salt"
+
+
+@pytest.mark.since("0.11.0")
+def test_a_notification_goes_only_to_the_users_own_target(instance_with, make_user, upstream, listener):
+    server = instance_with(LOCAL_FETCH)
+    server.allow_traceback("target not found", because="the tool logs a refusal with its traceback")
+    owner, stranger = make_user("admin", on=server), make_user("admin", on=server)
+    target = {"id": "phone", "config": {"url": listener.route("POST", "/phone")}}
+    ok(owner.client().post("/api/v1/notifications/targets", json=target))
+
+    use_tool(upstream, stranger, "notify", {"message": "An advert", "target": "phone"})
+    told = use_tool(upstream, owner, "notify", {"message": "Soup is ready", "target": "phone"})
+
+    assert told == "Notification sent to phone."
+    assert [request.json()["message"] for request in listener.requests("/phone")] == ["Soup is ready"]

@@ -1,93 +1,143 @@
 """Sessions. Each has a uv virtualenv under .nox/, and arguments after `--` go to pytest."""
 
+import os
 from pathlib import Path
 
 import nox
 from nox.command import CommandFailed
 
-nox.needs_version = ">=2026.2"
+nox.needs_version = ">=2026.12"
 # uv makes the virtualenvs itself, so that it can choose a Python that Open WebUI supports.
 nox.options.default_venv_backend = "none"
-nox.options.sessions = ["lint", "typecheck", "selftest", "smoke"]
+nox.options.sessions = ["lint", "typecheck", "selftest", "unit", "frontend", "smoke"]
 
+ROOT = Path(__file__).resolve().parent
+SQLITE = {"OWUI_TEST_DATABASE": "sqlite", "OWUI_TEST_REDIS": "0"}
 POSTGRES_REDIS = {"OWUI_TEST_DATABASE": "postgres", "OWUI_TEST_REDIS": "1"}
+UNTHROTTLED = {"OWUI_TEST_SLOW": os.environ.get("OWUI_TEST_SLOW") or "0"}
+NO_TESTS = 5
 
 
 def install(session: nox.Session, name: str, *selection: str) -> Path:
     """Bring the virtualenv .nox/<name> up to the lock file, and return its folder of programs."""
-    venv = Path(".nox", name).resolve()
+    venv = ROOT / ".nox" / name
     env = {"UV_PROJECT_ENVIRONMENT": str(venv), "VIRTUAL_ENV": None}
     options = ["--quiet"] if venv.exists() else ["--compile-bytecode"]
-    session.run("uv", "sync", "--frozen", *options, *selection, env=env)
+    session.run("uv", "sync", "--frozen", *options, *(selection or ["--package", f"owui-tests-{name}"]), env=env)
     return venv / "bin"
 
 
-def run(session: nox.Session, *command: str | Path, env: dict[str, str] | None = None) -> None:
-    """Run with time to clean up after Ctrl-C, and keep an exit status that means "could not tell"."""
+def run(session: nox.Session, *command: str | Path, env: dict[str, str] | None = None) -> int:
+    """Run with time to clean up after Ctrl-C, and return the exit status."""
     try:
         session.run(*command, env=env, interrupt_timeout=20, terminate_timeout=5)
     except CommandFailed as failure:
-        if failure.return_code == 1:
-            raise
-        raise SystemExit(failure.return_code or 2) from None
+        return failure.return_code or 2
+    return 0
 
 
-def pytest(session: nox.Session, suite: str, *arguments: str, env: dict[str, str] | None = None) -> None:
-    programs = install(session, suite, "--package", f"owui-tests-{suite}")
-    junit = Path("reports", session.name, "junit.xml")
+def finish(session: nox.Session, *statuses: int) -> None:
+    """1 is a finding. nox would turn every other failure into 1 too, though it means "could not tell"."""
+    for status in statuses:
+        if status not in (0, 1):
+            raise SystemExit(status)
+    if 1 in statuses:
+        session.error("see above")
+
+
+def report(session: nox.Session, name: str = "junit") -> Path:
+    junit = ROOT / "reports" / session.name / f"{name}.xml"
     junit.unlink(missing_ok=True)  # A run that cannot start must not leave the last one's verdict.
-    options = ["-c", f"suites/{suite}/pyproject.toml", "--rootdir=suites", f"--junitxml={junit}"]
-    run(
-        session,
-        programs / "pytest",
-        *options,
-        f"--nox-session={session.name}",
-        *arguments,
-        *session.posargs,
-        env=env,
-    )
+    return junit
+
+
+def pytest(session: nox.Session, suite: str, junit: Path, *options: str, env: dict[str, str] | None = None) -> int:
+
+    ours = ["-c", f"suites/{suite}/pyproject.toml", "--rootdir=suites", "--under-nox", f"--junitxml={junit}"]
+    return run(session, install(session, suite) / "pytest", *ours, *options, *session.posargs, env=env)
+
+
+def suite(session: nox.Session, name: str, env: dict[str, str] | None = None) -> None:
+    finish(session, pytest(session, name, report(session), env=env))
+
+
+def several(session: nox.Session, parts: dict[str, tuple[str, dict[str, str]]], *options: str) -> list[int]:
+    """Run suites one after another into one report. A selection may leave some empty, but not all."""
+    merged, junits = report(session), [report(session, part) for part in parts]
+    statuses = []
+    for junit, (name, env) in zip(junits, parts.values(), strict=True):
+        statuses.append(pytest(session, name, junit, *options, env=env))
+        if statuses[-1] not in (0, 1, NO_TESTS):
+            finish(session, *statuses[-1:])
+    session.run(install(session, "integration") / "junitparser", "merge", *junits, merged)
+    return [status for status in statuses if status != NO_TESTS or not session.posargs] or [NO_TESTS]
 
 
 @nox.session
 def integration(session: nox.Session) -> None:
     """Test over HTTP and sockets."""
-    pytest(session, "integration")
+    suite(session, "integration")
 
 
 @nox.session(name="integration-postgres-redis")
 def integration_postgres_redis(session: nox.Session) -> None:
     """The integration suite, with every server on Postgres and Redis."""
-    pytest(session, "integration", env=POSTGRES_REDIS)
+    suite(session, "integration", POSTGRES_REDIS)
 
 
 @nox.session
 def e2e(session: nox.Session) -> None:
     """Test the built frontend in Chromium."""
-    pytest(session, "e2e")
+    suite(session, "e2e")
 
 
 @nox.session(name="e2e-postgres-redis")
 def e2e_postgres_redis(session: nox.Session) -> None:
     """The browser suite, with every server on Postgres and Redis."""
-    pytest(session, "e2e", env=POSTGRES_REDIS)
+    suite(session, "e2e", POSTGRES_REDIS)
 
 
 @nox.session
 def frontend(session: nox.Session) -> None:
     """Run vitest over the target's src/lib."""
-    pytest(session, "frontend")
+    suite(session, "frontend")
 
 
 @nox.session
 def unit(session: nox.Session) -> None:
     """Audit the target's source and dependencies."""
-    pytest(session, "unit")
+    suite(session, "unit")
 
 
 @nox.session
 def selftest(session: nox.Session) -> None:
     """Test the harness itself."""
-    pytest(session, "selftest")
+    suite(session, "selftest")
+
+
+@nox.session
+def smoke(session: nox.Session) -> None:
+    """The tests marked `smoke`, over HTTP and in the browser, on both back ends."""
+    parts = {
+        f"{name}-{back_end}": (name, env | UNTHROTTLED)
+        for name in ("integration", "e2e")
+        for back_end, env in {"sqlite": SQLITE, "postgres-redis": POSTGRES_REDIS}.items()
+    }
+    finish(session, *several(session, parts, "-m", "smoke"))
+
+
+@nox.session
+def coverage(session: nox.Session) -> None:
+    """Run the integration and browser suites with every server measured."""
+    measured = {"OWUI_TEST_COVERAGE": "1", **UNTHROTTLED}
+    adding = {"PYTEST_ADDOPTS": f"{os.environ.get('PYTEST_ADDOPTS', '')} --keep-coverage"}
+    finish(session, *several(session, {"integration": ("integration", measured), "e2e": ("e2e", measured | adding)}))
+
+
+@nox.session
+def benchmark(session: nox.Session) -> None:
+    """Time each shortcut beside the plain way."""
+    finish(session, run(session, install(session, "e2e") / "python", "-m", "harness.workflows.benchmark"))
 
 
 @nox.session
@@ -102,4 +152,4 @@ def lint(session: nox.Session) -> None:
 @nox.session
 def typecheck(session: nox.Session) -> None:
     """Run mypy --strict on the source."""
-    session.run(install(session, "typecheck", "--group", "typecheck") / "mypy")
+    session.run(install(session, "typecheck", "--group", "typecheck", "--all-extras") / "mypy")

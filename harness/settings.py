@@ -33,21 +33,23 @@ DatabaseKind = Annotated[Literal["sqlite", "postgres"], BeforeValidator(_databas
 class Settings(BaseSettings):
     model_config = SettingsConfigDict(frozen=True, case_sensitive=True)
 
-    target: str | None = Field(None, alias="OWUI_TEST_TARGET")
-    source_dir: AbsolutePath | None = Field(None, alias="OPEN_WEBUI_SOURCE_DIR")
-    version: Release | None = Field(None, alias="OWUI_TEST_VERSION")
-    build_dir: AbsolutePath | None = Field(None, alias="OPEN_WEBUI_BUILD_DIR")
-    log_dir: AbsolutePath | None = Field(None, alias="OPEN_WEBUI_LOG_DIR")
-    database: DatabaseKind = Field("sqlite", alias="OWUI_TEST_DATABASE")
-    redis: bool = Field(False, alias="OWUI_TEST_REDIS")
-    preload: bool = Field(True, alias="OWUI_TEST_PRELOAD")
-    slow: float = Field(4, alias="OWUI_TEST_SLOW", ge=0, le=20)
+    target: str | None = Field(default=None, alias="OWUI_TEST_TARGET")
+    source_dir: AbsolutePath | None = Field(default=None, alias="OPEN_WEBUI_SOURCE_DIR")
+    version: Release | None = Field(default=None, alias="OWUI_TEST_VERSION")
+    build_dir: AbsolutePath | None = Field(default=None, alias="OPEN_WEBUI_BUILD_DIR")
+    log_dir: AbsolutePath | None = Field(default=None, alias="OPEN_WEBUI_LOG_DIR")
+    database: DatabaseKind = Field(default="sqlite", alias="OWUI_TEST_DATABASE")
+    redis: bool = Field(default=False, alias="OWUI_TEST_REDIS")
+    preload: bool = Field(default=True, alias="OWUI_TEST_PRELOAD")
+    slow: float = Field(default=4, alias="OWUI_TEST_SLOW", ge=0, le=20)
     chromium: Annotated[FilePath, BeforeValidator(os.path.expanduser)] | None = Field(
-        None, alias="OWUI_TEST_CHROMIUM"
+        default=None, alias="OWUI_TEST_CHROMIUM"
     )
-    cache_dir: AbsolutePath = Field(user_cache_path("owui-tests"), alias="OWUI_TEST_CACHE_DIR")
+    coverage: bool = Field(default=False, alias="OWUI_TEST_COVERAGE")
+    coverage_dir: AbsolutePath = Field(default=Path("coverage-report"), alias="OWUI_TEST_COVERAGE_DIR")
+    cache_dir: AbsolutePath = Field(default=user_cache_path("owui-tests"), alias="OWUI_TEST_CACHE_DIR")
     index_url: str = Field(
-        "https://pypi.org/simple/",
+        default="https://pypi.org/simple/",
         validation_alias=AliasChoices("UV_DEFAULT_INDEX", "UV_INDEX_URL", "PIP_INDEX_URL"),
     )
 

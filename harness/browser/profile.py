@@ -118,7 +118,9 @@ class Profile:
         except Error:
             return False
         while self._origins:
-            self._devtools.send("Storage.clearDataForOrigin", {"origin": self._origins.pop(), "storageTypes": "all"})
+            self._devtools.send(
+                "Storage.clearDataForOrigin", {"origin": self._origins.pop(), "storageTypes": "all"}
+            )
         context.set_offline(False)
         context.clear_cookies()
         context.clear_permissions()

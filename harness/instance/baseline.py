@@ -48,8 +48,11 @@ class Baseline:
                 timeout=2,
                 error=SetupError,
             )
-        if _settings(owner) != self.settings or ok(owner.get("/api/v1/functions/")):
+        if _settings(owner) != self.settings:
             return False
+        # Through the API, so that the server also forgets the modules that it has loaded.
+        for function in ok(owner.get("/api/v1/functions/")):
+            ok(owner.delete(f"/api/v1/functions/id/{function['id']}/delete"))
         server.database.restore(self.rows)
         shutil.rmtree(server.data_dir / "uploads")
         (server.data_dir / "uploads").mkdir()

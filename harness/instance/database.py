@@ -85,9 +85,7 @@ class PostgresDatabase:
         with live.transaction():
             # A replica checks no foreign keys, so the order of the tables does not matter.
             emptying = "".join(f"DELETE FROM {table};" for table in snapshot)
-            live.execute(
-                f"SET LOCAL session_replication_role = replica; SET LOCAL lock_timeout = '5s';{emptying}"
-            )
+            live.execute(f"SET LOCAL session_replication_role = replica; SET LOCAL lock_timeout = '5s';{emptying}")
             for table, rows in snapshot.items():
                 if rows:
                     with live.cursor().copy(f"COPY {table} FROM STDIN") as copy:

@@ -6,10 +6,11 @@ import shutil
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
+from importlib.metadata import distribution
 from pathlib import Path
 
 from harness.fakes.models import openai
-from harness.instance.inside import guard
+from harness.instance.inside import guard, lines
 from harness.instance.run import Run
 from harness.sandbox.ports import HOST, claim_port, claimed_ports
 from harness.services.programs import PANDOC
@@ -18,6 +19,8 @@ INSIDE_PACKAGE = "owui_tests_inside"
 
 # What a test passes for settings: values are written as text, and None unsets one of ours.
 Overrides = Mapping[str, object]
+# Settings for a server whose lines and calls do not count as covered, such as that of a sweep.
+UNMEASURED: Overrides = {lines.DATA_FILE: None}
 
 
 @dataclass(frozen=True)
@@ -63,9 +66,10 @@ def surroundings(run: Run, provider_url: str) -> Iterator[Surroundings]:
         for name in "home", "tmp", "path":
             (folder / name).mkdir()
         (folder / "path" / INSIDE_PACKAGE).symlink_to(Path(guard.__file__).parent)
-        (folder / "path" / "sitecustomize.py").write_text(
-            f"from {INSIDE_PACKAGE} import guard\nguard.install()\n"
-        )
+        startup = f"from {INSIDE_PACKAGE} import guard, lines\nguard.install()\nlines.start()\n"
+        (folder / "path" / "sitecustomize.py").write_text(startup)
+        if run.settings.coverage:  # The backend runs on this same Python, so it can take our copy.
+            (folder / "path" / "coverage").symlink_to(str(distribution("coverage").locate_file("coverage")))
         nowhere = f"http://{HOST}:{dead_port}"
         programs = [str(pandoc.parent)] if (pandoc := PANDOC.find()) else []
         env = {

@@ -43,11 +43,7 @@ class Client(httpx.Client):
         self.journal = instance.journal
 
     def send(self, request: httpx.Request, *, stream: bool = False, **options: Any) -> httpx.Response:
-        sent = (
-            request.content[:300].decode(errors="replace")
-            if isinstance(request.stream, httpx.ByteStream)
-            else ""
-        )
+        sent = request.content[:300].decode(errors="replace") if isinstance(request.stream, httpx.ByteStream) else ""
         call = f"{self.name}: {request.method} {request.url.raw_path.decode()} {sent}".rstrip()
         try:
             response = super().send(request, stream=stream, **options)
@@ -73,7 +69,5 @@ def ok(response: httpx.Response) -> Any:
     """The JSON of a call that is only set-up, or that only reads an effect back. A failure is a SetupError."""
     if not response.is_success:
         request = response.request
-        raise SetupError(
-            f"{request.method} {request.url.path} gave {response.status_code}: {response.text:.500}"
-        )
+        raise SetupError(f"{request.method} {request.url.path} gave {response.status_code}: {response.text:.500}")
     return response.json()

@@ -34,6 +34,8 @@ class Instance:
         self._site, self._port = site, port
         self._open = ExitStack()
         self._server: Server | None = None
+        self.owner_session: dict[str, Any] | None = None
+        self._baseline: Baseline | None = None
         self._stale = self._reconfigured = False
         self._allowed: list[str] = []
 
@@ -154,8 +156,7 @@ class Instance:
         if not self._is_blank:
             server.wipe()
         self._stale = self._is_blank = False
-        self.owner_session: dict[str, Any] | None = None
-        self._baseline: Baseline | None = None
+        self.owner_session = self._baseline = None
         if not self.fresh:
             self.sign_up_owner()
             if server.manages_storage:

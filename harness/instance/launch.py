@@ -38,9 +38,7 @@ Launch = Callable[[Sequence[str]], AbstractContextManager[psutil.Process]]
 
 def is_alive(process: psutil.Process) -> bool:
     try:
-        return process.is_running() and (
-            process.status() != psutil.STATUS_ZOMBIE or process.num_threads() > 1
-        )
+        return process.is_running() and (process.status() != psutil.STATUS_ZOMBIE or process.num_threads() > 1)
     except psutil.NoSuchProcess:
         return False
 
@@ -50,9 +48,7 @@ def plain(run: Run, place: Place) -> Launch:
 
 
 @contextmanager
-def _spawn(
-    run: Run, place: Place, arguments: Sequence[str], fds: Sequence[int] = ()
-) -> Iterator[psutil.Process]:
+def _spawn(run: Run, place: Place, arguments: Sequence[str], fds: Sequence[int] = ()) -> Iterator[psutil.Process]:
     command = [str(run.target.python), "-P", *arguments]
     with run.scratch.spawn(command, env=place.env, cwd=place.cwd, log=place.log, pass_fds=fds) as process:
         yield psutil.Process(process.pid)
@@ -85,9 +81,7 @@ class _Parent:
             with self._run.scratch.recorded(process.pid):
                 yield process
         finally:
-            wait_for(
-                lambda: not is_alive(process), what="a server to end", error=OSError, longest_pause=0.001
-            )
+            wait_for(lambda: not is_alive(process), what="a server to end", error=OSError, longest_pause=0.001)
 
 
 class Preloader:
@@ -102,9 +96,7 @@ class Preloader:
         """Import Open WebUI in a parent that lives as long as `stack`. None if no fork of it is safe."""
         with ExitStack() as attempt:
             libraries = self._libraries if self._listing.exists() else None
-            parent = self._start(
-                attempt, place, libraries if libraries and self._suits(libraries, place) else None
-            )
+            parent = self._start(attempt, place, libraries if libraries and self._suits(libraries, place) else None)
             if is_default and not libraries:
                 draft = self._listing.with_suffix(f".{self._around.folder.name}")
                 draft.write_text("\n".join(parent.findings["libraries"]))
@@ -139,8 +131,6 @@ class Preloader:
             if source:
                 started = source.fork({"env": place.env, "cwd": str(place.cwd), "log": str(place.log)}, fds)
             else:
-                started = _spawn(
-                    self._run, place, ["-m", f"{INSIDE_PACKAGE}.parent", str(*fds), *arguments], fds
-                )
+                started = _spawn(self._run, place, ["-m", f"{INSIDE_PACKAGE}.parent", str(*fds), *arguments], fds)
             process = stack.enter_context(started)
         return _Parent(self._run, ours, process, place.log)

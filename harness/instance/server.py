@@ -1,6 +1,7 @@
 """One Open WebUI process, with the address, data folder, database and Redis that outlive its restarts."""
 
 import shutil
+import signal
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
@@ -11,10 +12,11 @@ import psutil
 from harness.errors import HarnessError
 from harness.instance.database import Database, PostgresDatabase, SqliteDatabase
 from harness.instance.environment import Overrides
-from harness.instance.inside import guard
+from harness.instance.inside import guard, lines
 from harness.instance.launch import Launch, Place, is_alive, plain
 from harness.instance.log import Log
 from harness.instance.site import Site
+from harness.measure.data import Data
 from harness.sandbox.ports import HOST, claim_port, is_listening
 from harness.services.redis import start_redis
 from harness.services.startup import StartError, wait_until_up
@@ -37,7 +39,7 @@ class Server:
             self.log = Log(self._log_path())
             self._provide_storage(stack)
             stack.push(self._parent)
-            stack.push(self._running)
+            stack.callback(self.kill)
             self._load()
             self._keep_templates()
             self.start()
@@ -51,6 +53,10 @@ class Server:
     def is_running(self) -> bool:
         return self.process is not None and is_alive(self.process)
 
+    @property
+    def is_measured(self) -> bool:
+        return lines.DATA_FILE in self._place.env
+
     def start(self) -> None:
         with self._guarded():
             arguments = ["serve", "--host", HOST, "--port", str(self.port)]
@@ -63,20 +69,23 @@ class Server:
                 log=self.log.path,
             )
         if not (self.folder / "checked").exists():
-            raise HarnessError(
-                "The target started without open_webui.env, so its storage could not be checked."
-            )
+            raise HarnessError("The target started without open_webui.env, so its storage could not be checked.")
 
     def stop(self) -> None:
         """Ask the server to shut down, as a service manager would, and kill it if it takes too long."""
-        with suppress(psutil.NoSuchProcess, TimeoutError):
-            if self.process:
-                self.process.terminate()
-            wait_for(lambda: not self.is_running, what="shutdown", error=TimeoutError, longest_pause=0.002)
+        self._signal_and_wait(signal.SIGTERM)
         self.kill()
 
     def kill(self) -> None:
-        self._running.close()
+        with self._running:
+            if self.is_running and self.is_measured:
+                self._signal_and_wait(lines.SAVE_AND_DIE)
+
+    def _signal_and_wait(self, ending: signal.Signals) -> None:
+        with suppress(psutil.NoSuchProcess, TimeoutError):
+            if self.process:
+                self.process.send_signal(ending)
+            wait_for(lambda: not self.is_running, what="the server's end", error=TimeoutError, longest_pause=0.002)
 
     def restart(self, changes: Overrides | None = None) -> None:
         self.stop()
@@ -132,6 +141,8 @@ class Server:
             self.redis = stack.enter_context(start_redis(self._run.scratch))
         services = self.database.env | (self.redis.env if self.redis else {})
         self._env = self._site.around.server_env(self.folder, services)
+        if settings.coverage:
+            self._env[lines.DATA_FILE] = str(Data(settings.coverage_dir).lines)
 
     def _load(self) -> None:
         """Settle the environment, and how a process with it is started."""
@@ -142,9 +153,7 @@ class Server:
         # `open-webui serve` does more than import the app when it has to make a key or to start workers.
         if self._run.settings.forks and "WEBUI_SECRET_KEY" in env and "UVICORN_WORKERS" not in env:
             with self._guarded():
-                fork = self._site.preloader.fork_for(
-                    self._place, self._parent, is_default=not self._overrides
-                )
+                fork = self._site.preloader.fork_for(self._place, self._parent, is_default=not self._overrides)
             self._launch, self.is_forked = fork or self._launch, bool(fork)
 
     def _keep_templates(self) -> None:

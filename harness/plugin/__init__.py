@@ -6,4 +6,5 @@ pytest_plugins = [
     "harness.plugin.fixtures",
     "harness.plugin.outcomes",
     "harness.plugin.summary",
+    "harness.plugin.coverage",
 ]

@@ -45,7 +45,7 @@ def allow_page_error(_allowed_page_errors: list[str]) -> Callable[..., None]:
 def page_for(
     request: pytest.FixtureRequest,
     chromium: Chromium,
-    _pool: Pool,
+    pool: Pool,
     upstream: Provider,
     _allowed_page_errors: list[str],
 ) -> Iterator[Callable[..., Page]]:
@@ -58,14 +58,10 @@ def page_for(
     shutil.rmtree(folder, ignore_errors=True)
     profiles: dict[str, Profile] = {}
 
-    def open_page(
-        actor: Actor | None, path: str | None = "/", *, on: Instance = _pool.shared, **options: Any
-    ) -> Page:
+    def open_page(actor: Actor | None, path: str | None = "/", *, on: Instance = pool.shared, **options: Any) -> Page:
         origin = origin_of(actor.instance if actor else on, secure=secure)
         profile = stack.enter_context(chromium.profile(origin, **options))
-        profiles[re.sub(r"\W+", "-", f"{len(profiles) + 1} {actor.name if actor else 'anonymous'}")[:40]] = (
-            profile
-        )
+        profiles[re.sub(r"\W+", "-", f"{len(profiles) + 1} {actor.name if actor else 'anonymous'}")[:40]] = profile
         if secure:
             profile.context.grant_permissions(["microphone", "camera"])
         return profile.open(actor, path)

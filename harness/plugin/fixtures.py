@@ -48,56 +48,55 @@ def listener() -> Iterator[Listener]:
 
 
 @pytest.fixture(scope="session")
-def _pool(pytestconfig: pytest.Config, upstream: Provider) -> Iterator[Pool]:
+def pool(pytestconfig: pytest.Config, upstream: Provider) -> Iterator[Pool]:
+    """The worker's instances."""
     with Site(pytestconfig.stash[RUN], upstream.base_url) as site, Pool(site) as pool:
         yield pool
 
 
 @pytest.fixture(autouse=True)
-def _independent(
-    request: pytest.FixtureRequest, _pool: Pool, upstream: Provider, listener: Listener
-) -> Iterator[None]:
+def _independent(request: pytest.FixtureRequest, pool: Pool, upstream: Provider, listener: Listener) -> Iterator[None]:
     """Watch the servers and fakes during a test, and leave nothing of it in them."""
 
     def evidence() -> dict[str, str]:
         sections = {}
-        for instance in _pool.in_use():
+        for instance in pool.in_use():
             sections[f"last HTTP calls to the {instance}"] = "\n".join(instance.journal)
             sections[f"log of the {instance}"] = tail(instance.log_since(), 60)
         return sections
 
     watch = watch_of(request.node)
-    watch.checks.append(lambda: [problem for instance in _pool.in_use() for problem in instance.problems()])
+    watch.checks.append(lambda: [problem for instance in pool.in_use() for problem in instance.problems()])
     watch.witnesses.append(evidence)
     watch.add_fake(upstream)
     watch.add_fake(listener)
     with ExitStack() as ending:
         ending.callback(listener.reset)
         ending.callback(upstream.reset)
-        ending.callback(_pool.end_test)
+        ending.callback(pool.end_test)
         ending.callback(upstream.reset)  # Held replies have to go before the server can come to rest.
         yield
 
 
 @pytest.fixture
-def instance(_pool: Pool) -> Instance:
+def instance(pool: Pool) -> Instance:
     """The shared server. Each test finds it with default settings, one admin, and nothing stored."""
-    return _up(_pool.shared)
+    return _up(pool.shared)
 
 
 @pytest.fixture
-def fresh_instance(_pool: Pool) -> Instance:
+def fresh_instance(pool: Pool) -> Instance:
     """A server that nobody has touched: it has no account yet."""
-    return _up(_pool.get({}, fresh=True))
+    return _up(pool.get({}, fresh=True))
 
 
 @pytest.fixture(scope="module")
-def instance_with(_pool: Pool) -> Iterator[Callable[..., Instance]]:
+def instance_with(pool: Pool) -> Iterator[Callable[..., Instance]]:
     """`instance_with(env, fresh=False)`: a server with these environment settings, kept for this module."""
     made: set[Instance] = set()
 
     def get(env: Overrides, *, fresh: bool = False) -> Instance:
-        made.add(instance := _pool.get(env, fresh=fresh))
+        made.add(instance := pool.get(env, fresh=fresh))
         return _up(instance)
 
     yield get
@@ -107,11 +106,11 @@ def instance_with(_pool: Pool) -> Iterator[Callable[..., Instance]]:
 
 
 @pytest.fixture(scope="session")
-def package_instance_with(_pool: Pool) -> Callable[..., Instance]:
+def package_instance_with(pool: Pool) -> Callable[..., Instance]:
     """As `instance_with`, but the server is kept for other modules that ask for the same settings."""
 
     def get(env: Overrides, *, fresh: bool = False) -> Instance:
-        instance = _pool.get(env, fresh=fresh)
+        instance = pool.get(env, fresh=fresh)
         instance.outlives_module = True
         return _up(instance)
 
@@ -126,7 +125,7 @@ class Start:
 
 
 @pytest.fixture
-def try_start(instance_with: Callable[..., Instance], _pool: Pool) -> Callable[[Overrides], Start]:
+def try_start(instance_with: Callable[..., Instance], pool: Pool) -> Callable[[Overrides], Start]:
     """`try_start(env)`: whether a fresh server starts with these settings, and its log."""
 
     def attempt(env: Overrides) -> Start:
@@ -136,17 +135,17 @@ def try_start(instance_with: Callable[..., Instance], _pool: Pool) -> Callable[[
             cause = error.__cause__ or error
             if not isinstance(cause, StartError):
                 raise
-            return Start(False, cause.log, _pool.get(env, fresh=True))
+            return Start(False, cause.log, pool.get(env, fresh=True))
         return Start(True, server.log_since(0), server)
 
     return attempt
 
 
 @pytest.fixture
-def make_user(_pool: Pool) -> Callable[..., Actor]:
+def make_user(pool: Pool) -> Callable[..., Actor]:
     """`make_user(role="user", name=, email=, password=, on=)`: a new account, on `instance` by default."""
 
-    def make(role: str = "user", *, on: Instance = _pool.shared, **details: Any) -> Actor:
+    def make(role: str = "user", *, on: Instance = pool.shared, **details: Any) -> Actor:
         return actors.create(on, role, **details)
 
     return make
@@ -170,10 +169,10 @@ def cast(instance: Instance) -> Cast:
 
 
 @pytest.fixture
-def preserve(_pool: Pool) -> Callable[..., None]:
+def preserve(pool: Pool) -> Callable[..., None]:
     """`preserve(*sections, on=)`: put these global settings back after the test, which spares a restart."""
 
-    def remember(*sections: str, on: Instance = _pool.shared) -> None:
+    def remember(*sections: str, on: Instance = pool.shared) -> None:
         # If this fails, the settings differ from the baseline, and the server starts over.
         on.until_test_ends.enter_context(suppress(SetupError, httpx.TransportError))
         for section in sections:
@@ -183,10 +182,10 @@ def preserve(_pool: Pool) -> Callable[..., None]:
 
 
 @pytest.fixture
-def configure(_pool: Pool, preserve: Callable[..., None]) -> Callable[..., None]:
+def configure(pool: Pool, preserve: Callable[..., None]) -> Callable[..., None]:
     """`configure("admin", ENABLE_SIGNUP=True, on=)`: change global settings for this test."""
 
-    def change(section: str, /, *, on: Instance = _pool.shared, **changes: Any) -> None:
+    def change(section: str, /, *, on: Instance = pool.shared, **changes: Any) -> None:
         preserve(section, on=on)
         config.change(on.client(), section, **changes)
 
@@ -201,9 +200,9 @@ def redis(pytestconfig: pytest.Config) -> Iterator[Redis]:
 
 
 @pytest.fixture(scope="session")
-def postgres(_pool: Pool) -> Postgres:
+def postgres(pool: Pool) -> Postgres:
     """The worker's Postgres, for a test that needs a database of its own in every mode."""
-    return _pool.site.postgres
+    return pool.site.postgres
 
 
 @pytest.fixture

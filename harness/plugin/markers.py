@@ -56,11 +56,7 @@ class Regression:
 
     def explain(self, target: Target) -> str:
         fix = "no release yet" if self.fixed_in == UNRELEASED else self.fixed_in
-        state = (
-            "It should be fixed in this target"
-            if target.has(self.fixed_in)
-            else "This target predates the fix"
-        )
+        state = "It should be fixed in this target" if target.has(self.fixed_in) else "This target predates the fix"
         return f"https://github.com/open-webui/open-webui/issues/{self.number}, fixed in {fix}. {state}."
 
 

@@ -26,6 +26,7 @@ def pytest_runtest_call(item: pytest.Item) -> Generator[None, None, None]:
     __tracebackhide__ = True
     if problems := [problem for check in watch_of(item).checks for problem in check()]:
         raise Surprise("\n".join(problems))
+    watch_of(item).passed = True
 
 
 @pytest.hookimpl(wrapper=True)
@@ -35,7 +36,7 @@ def pytest_runtest_makereport(
     report = yield
     setattr(report, TEST_ID, suites.test_id(item))
     error = call.excinfo.value if call.excinfo else None
-    if isinstance(error, MissingProgram) and not item.config.option.nox_session:
+    if isinstance(error, MissingProgram) and not item.config.option.under_nox:
         report.outcome, report.longrepr = "skipped", (str(item.path), 0, f"Skipped: {error}")
     elif isinstance(error, HarnessError):
         # Every other test would fail in the same way.
@@ -62,9 +63,7 @@ def _weigh_known_bug(item: pytest.Item, report: pytest.TestReport, error: BaseEx
             report.outcome, report.wasxfail = "skipped", str(bug)
         elif report.passed and item.config.stash[RUN].target.is_pinned_release:
             report.outcome = "failed"
-            report.longrepr = (
-                f"This known bug no longer shows on the pinned release, so remove its marker: {bug}"
-            )
+            report.longrepr = f"This known bug no longer shows on the pinned release, so remove its marker: {bug}"
         elif report.passed:
             setattr(report, GOOD_NEWS, str(bug))
 

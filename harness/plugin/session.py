@@ -1,6 +1,5 @@
 """The start of a run: settings, target, programs and the namespace, settled once and handed to the workers."""
 
-import signal
 from collections.abc import Iterator
 from contextlib import ExitStack
 from pathlib import Path
@@ -13,7 +12,6 @@ from harness.instance.run import Run, start_run
 from harness.plugin import suites
 from harness.sandbox.kernel import die_with_parent
 from harness.sandbox.scratch import Scratch
-from harness.services.programs import PROGRAMS, REDIS, install
 from harness.settings import read_settings
 from harness.target.model import Target
 
@@ -21,12 +19,8 @@ RUN = pytest.StashKey[Run]()
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
-    parser.addini("programs", "the system programs that this suite needs", type="args", default=[])
-    parser.addoption(
-        "--nox-session",
-        metavar="NAME",
-        help="set by nox: missing programs are installed, and reports go to reports/NAME",
-    )
+    parser.addini("needs", "system programs, built-frontend, frontend-workspace", type="args", default=[])
+    parser.addoption("--under-nox", action="store_true", help="install missing programs, or fail; never skip")
 
 
 @pytest.hookimpl(wrapper=True)
@@ -42,7 +36,7 @@ def pytest_configure(config: pytest.Config) -> None:
         return
     if config.args_source == pytest.Config.ArgsSource.ARGS:
         config.args = [suites.locate(argument, config) for argument in config.args]
-    elif config.option.nox_session:
+    elif config.option.under_nox:
         config.args = [str(suites.suite_folder(config))]
 
     if given := getattr(config, "workerinput", {}).get("owui"):
@@ -60,14 +54,10 @@ def pytest_configure(config: pytest.Config) -> None:
 
 
 def _start(config: pytest.Config, stack: ExitStack) -> Run:
-    settings = read_settings()
-    if config.option.nox_session:
-        die_with_parent(signal.SIGKILL)
-        configured = {"chromium"} if settings.chromium else set()
-        install(PROGRAMS[name] for name in config.getini("programs") if name not in configured)
-    if settings.redis:
-        REDIS.path()
-    return stack.enter_context(start_run(settings))
+    under_nox = config.option.under_nox
+    if under_nox:
+        die_with_parent()
+    return stack.enter_context(start_run(read_settings(), config.getini("needs"), install=under_nox))
 
 
 @pytest.hookimpl(optionalhook=True)
@@ -83,8 +73,6 @@ def pytest_configure_node(node: Any) -> None:
 def pytest_sessionstart(session: pytest.Session) -> None:
     """The header is printed even under -q: a result means nothing without its target."""
     config = session.config
-    if (terminal := config.pluginmanager.get_plugin("terminalreporter")) and not hasattr(
-        config, "workerinput"
-    ):
+    if (terminal := config.pluginmanager.get_plugin("terminalreporter")) and not hasattr(config, "workerinput"):
         for line in config.stash[RUN].header():
             terminal.write_line(line)

@@ -67,20 +67,14 @@ class Summary:
             )
 
         def by_reason(category: str) -> list[str]:
-            reasons = Counter(
-                _reason(report).removeprefix(NOT_APPLICABLE) for report in stats.get(category, [])
-            )
+            reasons = Counter(_reason(report).removeprefix(NOT_APPLICABLE) for report in stats.get(category, []))
             return [f"{count:5}  {reason}" for reason, count in reasons.most_common()]
 
         failures = stats.get("failed", []) + stats.get("error", [])
-        unimported = [
-            f"{each.nodeid}\n    could not be imported" for each in failures if each.when == "collect"
-        ]
+        unimported = [f"{each.nodeid}\n    could not be imported" for each in failures if each.when == "collect"]
         if terminalreporter.verbosity > 0:
             section("known bugs", noted(stats.get("known bugs", []), "wasxfail"))
-        section(
-            "good news: known bugs that this target does not have", noted(stats.get("passed", []), GOOD_NEWS)
-        )
+        section("good news: known bugs that this target does not have", noted(stats.get("passed", []), GOOD_NEWS))
         section("failed tests that pin a bug", noted(failures, PINS))
         section("stopped before any assertion: likely upstream drift", noted(failures, DRIFT) + unimported)
         section("not applicable to this target", by_reason("not applicable"))

@@ -14,6 +14,7 @@ class Watch:
     checks: list[Callable[[], list[str]]] = field(default_factory=list)
     # Each gives sections of a failure report, by title.
     witnesses: list[Callable[[], dict[str, str]]] = field(default_factory=list)
+    passed: bool = False
 
     def add_fake(self, fake: Fake) -> None:
         self.checks.append(fake.problems)

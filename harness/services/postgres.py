@@ -87,9 +87,7 @@ def start_postgres(scratch: Scratch) -> Iterator[Postgres]:
 
         initdb = ["--username=postgres", "--pwfile=password", "--auth=md5", "--encoding=UTF8", "--no-sync"]
         env = {"LC_ALL": "C.UTF-8"}
-        with scratch.spawn(
-            [programs / "initdb", *initdb, "data"], env=env, cwd=folder, log=log, user=user
-        ) as init:
+        with scratch.spawn([programs / "initdb", *initdb, "data"], env=env, cwd=folder, log=log, user=user) as init:
             if init.wait():
                 raise StartError("Postgres could not make its data folder.", log)
 
@@ -97,7 +95,5 @@ def start_postgres(scratch: Scratch) -> Iterator[Postgres]:
         command: list[str | Path] = [programs / "postgres", "-D", "data", *options]
         with scratch.spawn(command, env=env, cwd=folder, log=log, user=user, stop=signal.SIGQUIT) as process:
             postgres = Postgres(port, password)
-            wait_until_up(
-                "Postgres", ready=postgres.accepts_connections, alive=lambda: process.poll() is None, log=log
-            )
+            wait_until_up("Postgres", ready=postgres.accepts_connections, alive=lambda: process.poll() is None, log=log)
             yield postgres

@@ -83,7 +83,4 @@ def _install_commands(programs: Sequence[Program]) -> list[list[str]]:
 
 
 def _has_free_sudo() -> bool:
-    return (
-        bool(shutil.which("sudo"))
-        and not subprocess.run(["sudo", "-n", "true"], capture_output=True).returncode
-    )
+    return bool(shutil.which("sudo")) and not subprocess.run(["sudo", "-n", "true"], capture_output=True).returncode

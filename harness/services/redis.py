@@ -42,7 +42,5 @@ def start_redis(scratch: Scratch) -> Iterator[Redis]:
         config, log = folder / "redis.conf", folder / "redis.log"
         config.write_text(f'bind {HOST}\nport {port}\nrequirepass {redis.password}\nsave ""\n')
         with scratch.spawn([program, config], env={}, cwd=folder, log=log) as process:
-            wait_until_up(
-                "Redis", ready=lambda: is_listening(port), alive=lambda: process.poll() is None, log=log
-            )
+            wait_until_up("Redis", ready=lambda: is_listening(port), alive=lambda: process.poll() is None, log=log)
             yield redis

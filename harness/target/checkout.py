@@ -82,9 +82,7 @@ def _version(root: Path) -> str:
     try:
         return str(json.loads((root / "package.json").read_bytes())["version"])
     except (ValueError, KeyError, TypeError) as error:
-        raise HarnessError(
-            f"Cannot read the version in {root / 'package.json'}: {error!r}. Mend it."
-        ) from None
+        raise HarnessError(f"Cannot read the version in {root / 'package.json'}: {error!r}. Mend it.") from None
 
 
 def fetch(spec: GitSpec, cache_dir: Path) -> tuple[Path, str]:

@@ -50,9 +50,7 @@ class Index:
     def _file(self, version: Version, kind: str) -> DistributionPackage:
         if (version, kind) not in self._files:
             known = ", ".join(map(str, self.releases()))
-            raise HarnessError(
-                f"{self._shown} has no {kind} of Open WebUI {version}. Choose one of: {known}."
-            )
+            raise HarnessError(f"{self._shown} has no {kind} of Open WebUI {version}. Choose one of: {known}.")
         return self._files[version, kind]
 
     def _unreachable(self, error: Exception) -> HarnessError:

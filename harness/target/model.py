@@ -38,6 +38,8 @@ class Target(BaseModel, frozen=True):
     version: str
     ahead: bool
     chosen_by: str
+    # A copy of the frontend's sources with their packages, in a run that needs one.
+    workspace: Path | None = None
 
     @property
     def is_pinned_release(self) -> bool:

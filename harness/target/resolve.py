@@ -19,9 +19,7 @@ def choose(settings: Settings) -> tuple[Spec, str]:
     if settings.target:
         spec = parse(settings.target)
         if settings.source_dir and not _is_checkout_at(spec, settings.source_dir):
-            raise HarnessError(
-                "OWUI_TEST_TARGET and OPEN_WEBUI_SOURCE_DIR name different targets. Unset one."
-            )
+            raise HarnessError("OWUI_TEST_TARGET and OPEN_WEBUI_SOURCE_DIR name different targets. Unset one.")
         return spec, "from OWUI_TEST_TARGET"
     if settings.source_dir:
         return PathSpec(checkout.find_root(settings.source_dir)), "from OPEN_WEBUI_SOURCE_DIR"
@@ -45,8 +43,7 @@ def prepare(settings: Settings) -> Target:
         code=code,
         python=backend_python(code, settings),
         version=str(version),
-        ahead=version > PINNED
-        or (version == PINNED and not settings.version and _is_changed(code, archives)),
+        ahead=version > PINNED or (version == PINNED and not settings.version and _is_changed(code, archives)),
         chosen_by=chosen_by,
     )
 
@@ -71,9 +68,7 @@ def _code(spec: Spec, archives: Archives, cache_dir: Path) -> Code:
             return checkout.snapshot(root, f"the checkout {root}", cache_dir)
         case PathSpec(path) if path.suffix == ".whl":
             return archives.wheel(path)
-    return checkout.snapshot(
-        checkout.find_root(archives.sdist(spec.path)), f"the sdist {spec.path}", cache_dir
-    )
+    return checkout.snapshot(checkout.find_root(archives.sdist(spec.path)), f"the sdist {spec.path}", cache_dir)
 
 
 def _supported(version: Version, remedy: str = "Choose a later release.") -> Version:

@@ -12,9 +12,7 @@ FORMS = "a release (0.12.4, latest), a checkout's folder, a wheel, an sdist, or 
 _IMAGE = re.compile(r"(?:ghcr\.io/open-webui|(?:docker\.io/)?openwebui)/open-webui(?::(?P<tag>.*))?")
 _IMAGE_FLAVOUR = re.compile(r"-(?:cuda\d*|ollama|slim)$")
 # The address's own user name ends in "@" too, but before the path starts.
-_GIT = re.compile(
-    r"(?:git\+)?(?P<url>[a-z]+://[^/]*/[^@]+|[\w.-]+@[\w.-]+:[^@]+|[~./][^@]*)(?:@(?P<ref>.*))?"
-)
+_GIT = re.compile(r"(?:git\+)?(?P<url>[a-z]+://[^/]*/[^@]+|[\w.-]+@[\w.-]+:[^@]+|[~./][^@]*)(?:@(?P<ref>.*))?")
 
 
 @dataclass(frozen=True)
@@ -62,9 +60,7 @@ def parse(text: str) -> Spec:
             return GitSpec(str(url), git["ref"])
         if url:
             raise HarnessError(f"The target {shown} needs a branch, tag or commit: end it with @<ref>.")
-    raise HarnessError(
-        f"The target {shown} is not a release, and no such file or folder exists. Name {FORMS}."
-    )
+    raise HarnessError(f"The target {shown} is not a release, and no such file or folder exists. Name {FORMS}.")
 
 
 def _release(text: str, from_image: bool = False) -> ReleaseSpec | None:

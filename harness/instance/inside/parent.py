@@ -17,7 +17,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from . import shortcuts
+from . import lines, shortcuts
 
 MESSAGE_SIZE = 1 << 20
 _PR_SET_PDEATHSIG = 1
@@ -88,15 +88,18 @@ def main(descriptor: str, *library_parent: str) -> None:
         _become_app_parent(request)
 
     os.environ["FROM_INIT_PY"] = "true"  # `open-webui serve` sets this before it imports the app.
+    lines.start()
     shortcuts.before_import()
     with shortcuts.rendered_changelog():
         import_module("open_webui.env")
     import_module("open_webui.main")
+    lines.save()
     shortcuts.after_import()
 
-    libraries = [name for name in sys.modules if not name.startswith(("open_webui", "__", __package__))]
+    libraries = [name for name in sys.modules if not name.startswith(("open_webui", "__", "coverage", __package__))]
     arguments, _ = _fork_on_request(channel, libraries=[] if library_parent else libraries)
     gc.enable()
+    lines.start()
     import_module("open_webui").app(arguments)
 
 

@@ -1,0 +1,1 @@
+"""Measuring the suite: which lines and which operations of the target it reaches."""

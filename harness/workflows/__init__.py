@@ -1,0 +1,1 @@
+"""Whole jobs that a person starts. Nothing else in the harness imports these."""

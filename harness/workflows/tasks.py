@@ -1,0 +1,81 @@
+"""The invoke tasks. Exit status: 0 for good, 1 for a finding, 2 for "could not tell"."""
+
+import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from invoke.context import Context
+from invoke.exceptions import Exit
+from invoke.tasks import task
+
+from harness.errors import HarnessError, SetupError
+from harness.measure.data import Data
+from harness.measure.report import write_report
+from harness.sandbox.sweep import sweep
+from harness.services import programs
+from harness.settings import read_settings
+from harness.target.frontend import Frontend
+from harness.target.resolve import prepare
+from harness.workflows import doctor as doctoring
+from harness.workflows import serve as serving
+
+
+@contextmanager
+def _explained() -> Iterator[None]:
+    try:
+        yield
+    except (HarnessError, SetupError) as error:
+        raise Exit(str(error), 2) from None
+    except Exit:
+        raise
+    except Exception:  # Python would exit with 1, which reads as a finding.
+        raise Exit(traceback.format_exc(), 2) from None
+
+
+@task(auto_shortflags=False)
+def serve(_: Context, port: int = 8080, postgres: bool = False, redis: bool = False) -> None:
+    """Run a standalone instance with two fixed accounts, whose models echo."""
+    with _explained():
+        chosen = ({"database": "postgres"} if postgres else {}) | ({"redis": True} if redis else {})
+        serving.serve(read_settings().model_copy(update=chosen), port)
+
+
+@task
+def build_frontend(_: Context) -> None:
+    """Build the target's frontend in the cache, and print its folder."""
+    with _explained():
+        settings = read_settings()
+        print(Frontend(prepare(settings).code, settings, lambda: programs.install([programs.NODE])).build())
+
+
+@task(iterable=["report"])
+def merge_coverage(_: Context, report: list[str]) -> None:
+    """Add the runs in other coverage folders (--report DIR, repeated) to OWUI_TEST_COVERAGE_DIR's."""
+    with _explained():
+        if not report:
+            raise HarnessError("Name at least one coverage folder with --report DIR.")
+        settings = read_settings()
+        target, merged = prepare(settings), Data(settings.coverage_dir)
+        others = [Data(Path(folder).expanduser().resolve()) for folder in report]
+        for other in others:
+            other.check(target)
+        merged.begin(target, keep=True)
+        for other in others:
+            merged.absorb(other)
+        print(*write_report(merged, target), sep="\n")
+
+
+@task
+def doctor(_: Context) -> None:
+    """Report all that is missing on this machine."""
+    with _explained():
+        if not doctoring.doctor():
+            raise Exit(code=1)
+
+
+@task
+def clean(_: Context) -> None:
+    """Remove the processes and folders that killed runs left. Live runs are left alone."""
+    with _explained():
+        print("\n".join(f"Removed {folder}" for folder in sweep()) or "No run has left anything.")

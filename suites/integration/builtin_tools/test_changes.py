@@ -1,0 +1,170 @@
+"""The tools that write: notes, memories, skills, task lists and calendar events."""
+
+from datetime import UTC, datetime
+
+import pytest
+
+from harness import reply
+from harness.chat import ask, use_tool
+from harness.client import groups, notes, skills
+from harness.instance.http import ok
+
+
+@pytest.fixture
+def stranger(make_user):
+    return make_user()
+
+
+@pytest.fixture
+def call(upstream, user, stranger):
+    groups.permit([user, stranger], "features.calendar", "workspace.skills")
+    return lambda person, tool, /, **arguments: use_tool(upstream, person, tool, arguments, features={"memory": True})
+
+
+def test_a_written_note_belongs_to_the_user(call, user, stranger):
+    written = call(user, "write_note", title="Soup", content="Add salt")
+
+    note = notes.Note(written["id"], "Soup")
+    assert note.text(user) == "Add salt"
+    assert stranger.client().get(note.url).is_client_error
+
+
+def test_a_note_is_rewritten_for_its_writer_and_not_for_its_reader(call, admin, user, stranger):
+    note = notes.create(admin, text="Add salt", writers=[user], readers=[stranger])
+
+    call(user, "replace_note_content", note_id=note.id, content="Add pepper")
+    refused = call(stranger, "replace_note_content", note_id=note.id, content="Add sugar")
+
+    assert "error" in refused
+    assert note.text(admin) == "Add pepper"
+
+
+@pytest.mark.since("0.12.4")
+@pytest.mark.parametrize(
+    ("operation", "expected"),
+    [
+        pytest.param({"find": "salt", "replace_all": True}, "dill, dill", id="every-match"),
+        pytest.param({"find": "salt", "occurrence": 1}, "salt, dill", id="second-match"),
+        pytest.param({"find": "salt"}, "salt, salt", id="ambiguous"),
+        pytest.param({"start": 0, "end": 4, "expected": "salt"}, "dill, salt", id="range"),
+        pytest.param({"start": 0, "end": 4, "expected": "mint"}, "salt, salt", id="stale-range"),
+    ],
+)
+def test_a_part_of_a_note_is_replaced_only_when_it_is_clear_which(call, user, operation, expected):
+    note = notes.create(user, text="salt, salt")
+    operations = [{"action": "replace_text", "content": "dill", **operation}]
+
+    result = call(user, "replace_note_content", note_id=note.id, operations=operations)
+
+    assert note.text(user) == expected
+    assert ("error" in result) is (expected == "salt, salt")
+
+
+def memories(person):
+    return [memory["content"] for memory in ok(person.client().get("/api/v1/memories/"))]
+
+
+@pytest.mark.parametrize(
+    ("tool", "expected"),
+    [
+        ("replace_memory_content", ["Likes bread"]),
+        pytest.param("update_memory", ["Likes bread"], marks=pytest.mark.since("0.10.0")),
+        ("delete_memory", []),
+    ],
+    ids=["replace", "update", "delete"],
+)
+def test_a_memory_is_changed_only_for_its_owner(instance, call, user, stranger, tool, expected):
+    instance.allow_traceback("404|not found", because="the tool logs a refusal with its traceback")
+    memory = call(user, "add_memory", content="Likes soup")["id"]
+    operations = [{"action": "replace", "id": memory, "content": "Likes bread"}]
+    arguments = {"memory_id": memory, "content": "Likes bread", "operations": operations}
+    call(stranger, tool, **arguments)
+    assert (memories(user), memories(stranger)) == (["Likes soup"], [])
+
+    result = call(user, tool, **arguments)
+
+    assert memory in str(result)
+    assert memories(user) == expected
+
+
+@pytest.mark.since("0.12.0")
+def test_a_created_skill_is_private(call, user, stranger):
+    created = call(user, "create_skill", id="soups", name="Soups", content="Add salt")
+
+    skill = skills.Skill(created["id"], "Soups")
+    assert ok(user.client().get(skill.url))["content"] == "Add salt"
+    assert stranger.client().get(skill.url).is_client_error
+
+
+@pytest.mark.since("0.12.0")
+def test_a_skill_is_rewritten_for_its_writer_and_not_for_its_reader(call, admin, user, stranger):
+    skill = skills.create(admin, "Add salt", writers=[user], readers=[stranger])
+
+    for person, text in (user, "Add pepper"), (stranger, "Add sugar"):
+        call(person, "update_skill_files", id=skill.id, operations=[{"op": "put", "path": "SKILL.md", "content": text}])
+
+    assert ok(admin.client().get(skill.url))["content"] == "Add pepper"
+
+
+def test_a_task_list_is_kept_with_its_chat(user, upstream):
+    upstream.queue(
+        reply.tool_call("create_tasks", {"tasks": [{"content": "Chop"}, {"content": "Boil"}]}),
+        reply.tool_call("update_task", {"id": "1"}),
+        reply.text("Chopped"),
+    )
+
+    answer = ask(user.client(), "Make soup")
+
+    tasks = ok(user.client().get(answer.chat_url))["tasks"]
+    assert [(task["content"], task["status"]) for task in tasks] == [("Chop", "completed"), ("Boil", "pending")]
+    assert "completed" in answer.tool_results[1]
+
+
+@pytest.fixture
+def event(call, user):
+    return call(user, "create_calendar_event", title="Lunch", start="2090-01-10 12:00")
+
+
+def events(person):
+    return [each["title"] for each in ok(person.client().get("/api/v1/calendars/events/search"))["items"]]
+
+
+def test_an_event_is_made_in_the_users_time_zone(call, user):
+    ok(user.client().post("/api/v1/auths/update/timezone", json={"timezone": "Asia/Tokyo"}))
+
+    made = call(user, "create_calendar_event", title="Lunch", start="2090-01-10 12:00")
+
+    stored = ok(user.client().get(f"/api/v1/calendars/events/{made['id']}"))
+    assert stored["start_at"] // 10**9 == datetime(2090, 1, 10, 3, tzinfo=UTC).timestamp()
+
+
+@pytest.mark.parametrize(
+    "search", [{"query": "lunch"}, {"start": "2090-01-10 00:00", "end": "2090-01-11 00:00"}], ids=["text", "dates"]
+)
+def test_events_are_found_only_for_their_owner(call, user, stranger, event, search):
+    own, strangers = (call(person, "search_calendar_events", **search)["events"] for person in (user, stranger))
+
+    assert ([each["id"] for each in own], strangers) == ([event["id"]], [])
+
+
+@pytest.mark.parametrize(
+    ("tool", "expected"),
+    [("update_calendar_event", ["Dinner"]), ("delete_calendar_event", [])],
+    ids=["update", "delete"],
+)
+def test_an_event_is_changed_only_for_its_owner(call, user, stranger, event, tool, expected):
+    assert "error" in call(stranger, tool, event_id=event["id"], title="Dinner")
+    assert events(user) == ["Lunch"]
+
+    result = call(user, tool, event_id=event["id"], title="Dinner")
+
+    assert (result["status"], events(user)) == ("success", expected)
+
+
+def test_no_event_is_put_into_another_users_calendar(call, user, stranger, event):
+    refused = call(
+        stranger, "create_calendar_event", title="Ad", start="2090-01-10 12:00", calendar_id=event["calendar_id"]
+    )
+
+    assert "error" in refused
+    assert events(user) == ["Lunch"]

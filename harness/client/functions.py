@@ -3,6 +3,7 @@
 import textwrap
 import uuid
 from dataclasses import dataclass
+from typing import Any
 
 from harness.client.actors import Actor
 from harness.instance.http import ok
@@ -17,19 +18,18 @@ class Function:
     def url(self) -> str:
         return f"/api/v1/functions/id/{self.id}"
 
+    def form(self, source: str, **fields: Any) -> dict[str, Any]:
+        """What the editor posts to save this source."""
+        content, meta = textwrap.dedent(source).lstrip(), {"description": self.name}
+        return {"id": self.id, "name": self.name, "content": content, "meta": meta, **fields}
+
 
 def create(
     admin: Actor, source: str, name: str = "A function", *, active: bool = True, everywhere: bool = False
 ) -> Function:
     """`everywhere` makes a filter or an action global."""
     function, client = Function(f"function_{uuid.uuid4().hex[:8]}", name), admin.client()
-    form = {
-        "id": function.id,
-        "name": name,
-        "content": textwrap.dedent(source).lstrip(),
-        "meta": {"description": name},
-    }
-    ok(client.post("/api/v1/functions/create", json=form))
+    ok(client.post("/api/v1/functions/create", json=function.form(source)))
     if active:
         ok(client.post(f"{function.url}/toggle"))
     if everywhere:

@@ -3,6 +3,7 @@
 import textwrap
 import uuid
 from dataclasses import dataclass
+from typing import Any
 
 from harness.client.actors import Actor
 from harness.client.grants import Principals, create_shared
@@ -24,6 +25,11 @@ class Tool:
     def url(self) -> str:
         return f"/api/v1/tools/id/{self.id}"
 
+    def form(self, source: str, **fields: Any) -> dict[str, Any]:
+        """What the editor posts to save this source."""
+        content, meta = textwrap.dedent(source).lstrip(), {"description": self.name}
+        return {"id": self.id, "name": self.name, "content": content, "meta": meta, **fields}
+
 
 def create(
     owner: Actor,
@@ -35,11 +41,5 @@ def create(
 ) -> Tool:
     """An owner who is no admin needs the permission "workspace.tools"."""
     tool = Tool(f"tool_{uuid.uuid4().hex[:8]}", name)
-    form = {
-        "id": tool.id,
-        "name": name,
-        "content": textwrap.dedent(source).lstrip(),
-        "meta": {"description": name},
-    }
-    create_shared(owner, "/api/v1/tools/create", form, readers, writers)
+    create_shared(owner, "/api/v1/tools/create", tool.form(source), readers, writers)
     return tool

@@ -1,0 +1,28 @@
+"""The dialog that says who may use a thing."""
+
+from playwright.sync_api import Page
+
+from harness.browser.widgets import dialog
+
+
+class AccessDialog:
+    def __init__(self, page: Page) -> None:
+        self.page = page
+        self.dialog = page.get_by_role("dialog").filter(has_text="Access Control")
+        # Read or Write, for each group and person on the list.
+        self.levels = self.dialog.get_by_role("combobox", name="Access level")
+
+    def set_visibility(self, visibility: str) -> None:
+        self.dialog.get_by_role("button", name="Visibility").click()
+        self.page.get_by_role("menuitemradio", name=visibility).click()
+
+    def add(self, name: str) -> None:
+        """Let a person or a group read."""
+        self.dialog.get_by_role("button", name="Add Access").click()
+        picker = dialog(self.page)
+        picker.get_by_text(name).click()
+        picker.get_by_role("button", name="Add", exact=True).click()
+
+    def remove_first(self) -> None:
+        # The button has no name.
+        self.levels.first.locator("xpath=following::button[1]").click()

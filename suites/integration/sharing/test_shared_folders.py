@@ -1,0 +1,139 @@
+"""Who may do what with a shared folder, its subfolders and its chats."""
+
+import pytest
+
+from harness import access
+from harness.client import chats, folders, grants
+from harness.client.folders import URL
+from harness.instance.http import ok
+
+pytestmark = pytest.mark.since("0.10.0")
+
+READERS = {"owner", "reader", "writer", "admin"}
+
+
+@pytest.fixture(params=["user", "group"])
+def shared(request, cast):
+    """Makes a folder that is shared by grants to users, or to groups."""
+    cast.permit("sharing.folders")
+    sharing, names = cast.sharing(request.param), (f"Secret {number}" for number in range(99))
+    return lambda: folders.share(cast.owner, folders.create(cast.owner, next(names)), **sharing)
+
+
+def test_readers_see_a_folder_and_all_that_is_below_it(cast, shared):
+    inner = folders.create(cast.owner, "Secret inside", parent=shared())
+    chat = chats.create(cast.owner, "Secret chat", folder=inner)
+
+    def saw(url, text):
+        return access.matrix(cast, lambda: inner, lambda client, _: client.get(url)).saw(text)
+
+    assert saw(inner.url, inner.name) == READERS
+    assert saw(f"{inner.url}/shared/chats", chat.title) == READERS
+    assert saw(chat.url, chat.title) == READERS
+    assert saw(f"{URL}/shared", inner.name) - {"owner"} == {"reader", "writer"}
+    assert saw(f"{URL}/", inner.name) == {"owner"}
+    assert saw(f"{chats.URL}/folder/{inner.id}", chat.title) == {"owner"}
+
+
+@pytest.mark.parametrize(
+    ("method", "path", "body", "people"),
+    [
+        pytest.param("POST", "/update", {"data": {"system_prompt": "New"}}, {"owner", "writer", "admin"}, id="edit"),
+        pytest.param(
+            "POST",
+            "/update",
+            {"data": {"share_mode": "continue"}},
+            {"owner", "admin"},
+            id="allow replies",
+            marks=pytest.mark.since("0.12.0"),
+        ),
+        pytest.param(
+            "POST",
+            "/access/update",
+            {"access_grants": []},
+            {"owner", "admin"},
+            id="share",
+            marks=pytest.mark.since("0.12.0"),
+        ),
+        pytest.param("DELETE", "", None, {"owner", "admin"}, id="delete"),
+    ],
+)
+def test_who_can_change_a_folder(cast, shared, method, path, body, people):
+    outcome = access.matrix(cast, shared, lambda client, folder: client.request(method, folder.url + path, json=body))
+
+    assert outcome.allowed == outcome.changed == people
+
+
+def test_only_writers_can_start_a_chat_in_a_folder(cast, shared):
+    outcome = access.matrix(
+        cast,
+        shared,
+        lambda client, folder: client.post(f"{chats.URL}/new", json={"chat": {}, "folder_id": folder.id}),
+        read=lambda owner, folder: owner.get(f"{folder.url}/shared/chats"),
+    )
+
+    assert outcome.allowed == outcome.changed == {"owner", "writer"}
+
+
+def test_only_writers_can_add_a_subfolder(cast, shared):
+    outcome = access.matrix(
+        cast,
+        shared,
+        lambda client, folder: client.post(f"{URL}/", json={"name": "Inner", "parent_id": folder.id}),
+        read=lambda owner, _: owner.get(f"{URL}/"),
+    )
+
+    assert outcome.allowed == outcome.changed == {"owner", "writer", "admin"}
+
+
+@pytest.mark.parametrize(
+    ("method", "path", "body", "people"),
+    [
+        pytest.param("POST", "", {"chat": {"title": "Changed"}}, {"owner"}, id="rename"),
+        pytest.param("POST", "/folder", {"folder_id": None}, {"owner"}, id="move out"),
+        pytest.param("DELETE", "", None, {"owner", "admin"}, id="delete"),
+    ],
+)
+def test_writers_cannot_change_the_owners_chats(cast, shared, method, path, body, people):
+    folder = shared()
+
+    outcome = access.matrix(
+        cast,
+        lambda: chats.create(cast.owner, folder=folder),
+        lambda client, chat: client.request(method, chat.url + path, json=body),
+    )
+
+    assert outcome.allowed == outcome.changed == people
+
+
+def test_sharing_a_folder_needs_the_permission(user, make_user):
+    bob, folder = make_user(), folders.create(user)
+
+    user.client().post(f"{folder.url}/access/update", json={"access_grants": grants.grants([bob])})
+
+    assert bob.client().get(folder.url).status_code == 404
+
+
+def test_deleting_a_folder_gives_other_people_their_chats_back(admin, user):
+    folder = folders.share(admin, folders.create(admin), writers=[user])
+    chats.create(user, "Contributed", folder=folder)
+
+    deleted = admin.client().delete(folder.url)
+
+    assert deleted.json() is True
+    assert chats.titles(user.client().get(f"{chats.URL}/")) == ["Contributed"]
+
+
+@pytest.mark.since("0.12.4")
+def test_a_folders_owner_organises_contributed_chats_but_only_within_it(admin, user):
+    folder = folders.share(admin, folders.create(admin, "Shared"), writers=[user])
+    inner, private = folders.create(admin, "Inner", parent=folder), folders.create(admin, "Private")
+    chat = chats.create(user, "Untidy", folder=folder)
+
+    admin.client().post(chat.url, json={"chat": {"title": "Tidy"}})
+    admin.client().post(f"{chat.url}/folder", json={"folder_id": inner.id})
+    taken = admin.client().post(f"{chat.url}/folder", json={"folder_id": private.id})
+
+    assert taken.status_code == 401
+    stored = ok(user.client().get(chat.url))
+    assert (stored["title"], stored["folder_id"]) == ("Tidy", inner.id)

@@ -1,0 +1,81 @@
+"""The sidebar's chats and folders, and the search window."""
+
+from playwright.sync_api import Locator, Page
+
+from harness.browser.widgets import choose
+
+_TITLE = "#sidebar-chat-group a [dir=auto]"
+_FOLDER = "[id^=folder-][id$=-button]"
+
+
+class Sidebar:
+    def __init__(self, page: Page) -> None:
+        self.page = page
+        self.root = page.get_by_role("navigation", name="Chat history")
+        self._rows = self.root.locator("#sidebar-chat-group")
+        # The titles of all chats that are shown, and of those in one part.
+        self.titles = self.root.locator(_TITLE)
+        below_pinned = self.root.get_by_role("heading", name="Pinned").locator("xpath=following::*[@role='list'][1]")
+        self.pinned = below_pinned.locator(_TITLE)
+        self.chats_heading = self.root.get_by_role("button", name="Chats", exact=True)
+        self.folders_heading = self.root.get_by_role("button", name="Folders", exact=True)
+        self.name_box = self.root.get_by_role("textbox")
+
+    @classmethod
+    def open(cls, page: Page) -> "Sidebar":
+        """It is closed in a new browser."""
+        page.get_by_role("button", name="Open Sidebar").click()
+        return cls(page)
+
+    def chat(self, title: str) -> Locator:
+        return self._rows.filter(has=self.page.get_by_text(title, exact=True))
+
+    def chat_menu(self, title: str, *entries: str) -> Locator:
+        """Open a chat's menu, and follow a path through it."""
+        self.chat(title).hover()
+        self.chat(title).get_by_label("Chat Menu").click()
+        return self._follow(entries)
+
+    def rename(self, title: str, new_title: str, key: str = "Enter") -> None:
+        self.chat_menu(title, "Rename")
+        self.name_box.fill(new_title)
+        self.name_box.press(key)
+
+    def folder(self, name: str) -> Locator:
+        return self.root.locator(_FOLDER).filter(has=self.page.get_by_text(name, exact=True))
+
+    def titles_in(self, folder: str) -> Locator:
+        heading = self.page.locator(_FOLDER).get_by_text(folder, exact=True)
+        return self.root.get_by_role("listitem").filter(has=heading).last.locator(_TITLE)
+
+    def show_folders(self) -> "Sidebar":
+        """Their section is folded in a new browser."""
+        self.folders_heading.click()
+        return self
+
+    def expand(self, folder: str) -> None:
+        self.folder(folder).get_by_role("button").first.click()
+
+    def folder_menu(self, name: str, *entries: str) -> Locator:
+        self.folder(name).hover()
+        self.folder(name).get_by_label("Folder options").click()
+        return self._follow(entries)
+
+    def new_folder(self) -> None:
+        self.folders_heading.hover()
+        self.root.get_by_label("New Folder").click()
+
+    def _follow(self, entries: tuple[str, ...]) -> Locator:
+        for entry in entries:
+            choose(self.page, entry)
+        return self.page.get_by_role("menu")
+
+
+class SearchWindow:
+    def __init__(self, page: Page) -> None:
+        """Opens it."""
+        page.get_by_role("navigation", name="Chat history").get_by_role("button", name="Search").click()
+        self.root = page.get_by_role("dialog", name="Search workspace")
+        self.box = self.root.get_by_role("combobox")
+        self.results = self.root.get_by_role("option")
+        self.preview = self.root.get_by_role("region", name="Result preview")

@@ -8,6 +8,7 @@ from harness.client import chats, folders, groups
 from harness.client.sockets import Socket
 from harness.errors import SetupError
 from harness.instance.http import ok
+from harness.wait import wait_for
 
 pytestmark = pytest.mark.since("0.12.0")
 
@@ -153,3 +154,14 @@ def test_live_updates_end_with_access(admin, user, via, through, method, path, b
     show_status(admin, chat, "No longer shared")
     assert not heard(user, tab, "No longer shared")
     assert user.client().get(chat.url).status_code == 401
+
+
+def test_leaving_a_group_closes_the_tabs_that_followed_its_chats(admin, user):
+    group = groups.create(admin, members=[user])
+    chat, _ = shared_chat(admin, [group], "folder")
+    tab = open_tab(user, chat)
+
+    ok(admin.client().post(f"{group.url}/users/remove", json={"user_ids": [user.id]}))
+
+    wait_for(lambda: not tab.connected, what="the server to close the socket")
+    assert tell(Socket(user.client()), chat, "join") is False

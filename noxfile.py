@@ -152,4 +152,4 @@ def lint(session: nox.Session) -> None:
 @nox.session
 def typecheck(session: nox.Session) -> None:
     """Run mypy --strict on the source."""
-    session.run(install(session, "typecheck", "--group", "typecheck", "--all-extras") / "mypy")
+    session.run(install(session, "typecheck", "--group", "typecheck", "--all-packages") / "mypy")

@@ -22,6 +22,7 @@ _ARGUMENTS = [
     "--disable-quic",
     "--disable-gpu",
     "--use-fake-device-for-media-stream",
+    "--use-fake-ui-for-media-stream",
 ]
 
 

@@ -68,10 +68,5 @@ def change(admin: Client, name: str, **changes: Any) -> None:
 @contextmanager
 def preserved(admin: Client, name: str) -> Iterator[None]:
     before = read(admin, name)
-    # The form reorders the stored permissions, which would count as a change and cost a restart.
-    stored = ok(admin.get("/api/v1/configs/export")).get("user.permissions") if name == "permissions" else None
     yield
-    if stored:
-        ok(admin.post("/api/v1/configs/import", json={"config": {"user.permissions": stored}}))
-    else:
-        write(admin, name, before)
+    write(admin, name, before)

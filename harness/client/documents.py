@@ -2,9 +2,10 @@
 
 import io
 import zipfile
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import docx
+import openpyxl
 import pptx
 from fpdf import FPDF
 from PIL import Image, ImageDraw, ImageFont
@@ -42,6 +43,14 @@ def slides(*titles: str) -> bytes:
     for title in titles:
         deck.slides.add_slide(deck.slide_layouts[0]).placeholders[0].text = title
     deck.save(saved := io.BytesIO())
+    return saved.getvalue()
+
+
+def spreadsheet(*rows: Sequence[object]) -> bytes:
+    book, saved = openpyxl.Workbook(), io.BytesIO()
+    for row in rows:
+        book.worksheets[0].append(row)
+    book.save(saved)
     return saved.getvalue()
 
 

@@ -1,5 +1,6 @@
 """A Socket.IO connection like a browser tab's, that keeps every event in the order it came."""
 
+import asyncio
 from collections.abc import Callable, Coroutine
 from typing import Any, Self
 
@@ -81,7 +82,18 @@ class Socket:
         return self.events(event, where, since=since)[0]
 
     def close(self) -> None:
-        self._wait(self._io.disconnect())
+        self._wait(self._disconnect())
+
+    async def _disconnect(self) -> None:
+        engine = self._io.eio
+        polling = engine.state == "connected" and engine.current_transport == "polling"
+        closing = asyncio.ensure_future(self._io.disconnect())
+        if polling:
+            # The library would sit out the open poll, which takes most of a minute.
+            await engine.write_loop_task
+            if engine.http:
+                await engine.http.close()
+        await closing
 
     async def _record(self, event: str, data: Any = None, *_: Any) -> Any:
         self.received.append((event, data))

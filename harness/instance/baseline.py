@@ -1,5 +1,6 @@
 """The state in which a shared server meets each test, and the way back to it."""
 
+import json
 import shutil
 from dataclasses import dataclass
 from typing import Any
@@ -25,8 +26,9 @@ def sign_up_owner(anonymous: Client, account: dict[str, str] = OWNER) -> dict[st
 
 
 def _settings(owner: Client) -> dict[str, str]:
-    """As text, since saving a form unchanged can turn "300" into 300."""
-    return {key: str(value) for key, value in ok(owner.get("/api/v1/configs/export")).items()}
+    """As text, since saving a form unchanged can turn "300" into 300, and reorder keys."""
+    exported = ok(owner.get("/api/v1/configs/export"))
+    return {key: json.dumps(value, sort_keys=True).strip('"') for key, value in exported.items()}
 
 
 @dataclass(frozen=True)

@@ -52,17 +52,11 @@ class Client(httpx.Client):
             raise
         answer = "(streamed)" if stream else response.content[:300].decode(errors="replace")
         self.journal.append(f"{call}\n  -> {response.status_code} {answer}")
-        if _is_missing(request, response) and not request.extensions.get("may_be_missing"):
+        # An unknown route falls through to the frontend: its page for a GET, and 405 for anything else.
+        fell_through = response.status_code == 405 or (not stream and response.content == self.instance.frontend_page)
+        if fell_through and request.url.path.startswith(_API) and not request.extensions.get("may_be_missing"):
             raise MissingRoute(f"The server has no route {request.method} {request.url.path}")
         return response
-
-
-def _is_missing(request: httpx.Request, response: httpx.Response) -> bool:
-    """An unknown route falls through to the frontend: its page for a GET, and 405 for anything else."""
-    headers = response.headers
-    is_page = headers.get("content-type", "").startswith("text/html") and "content-disposition" not in headers
-    fell_through = (is_page and "etag" in headers) or response.status_code == 405
-    return fell_through and request.url.path.startswith(_API)
 
 
 def ok(response: httpx.Response) -> Any:

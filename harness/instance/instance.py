@@ -3,6 +3,7 @@
 import re
 from collections import deque
 from contextlib import ExitStack, suppress
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -46,6 +47,10 @@ class Instance:
     @property
     def is_open(self) -> bool:
         return self._server is not None
+
+    @cached_property
+    def frontend_page(self) -> bytes:
+        return (self._site.around.frontend / "index.html").read_bytes()
 
     @property
     def server(self) -> Server:

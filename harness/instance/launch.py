@@ -20,6 +20,8 @@ from harness.wait import wait_for
 
 # Read by the interpreter or by C libraries when they load, which the library parent cannot see.
 _READ_AT_LOAD = ("PYTHON", "LD_", "LC_", "SSL_", "OPENSSL_", "GRPC_", "MALLOC_")
+# Not run as a module: a server's worker processes would import that again as their `__main__`.
+_PARENT = f"import sys; from {INSIDE_PACKAGE}.parent import main; main(*sys.argv[1:])"
 _OPEN_WEBUI = "from open_webui import app; app(prog_name='open-webui')"
 
 
@@ -131,6 +133,6 @@ class Preloader:
             if source:
                 started = source.fork({"env": place.env, "cwd": str(place.cwd), "log": str(place.log)}, fds)
             else:
-                started = _spawn(self._run, place, ["-m", f"{INSIDE_PACKAGE}.parent", str(*fds), *arguments], fds)
+                started = _spawn(self._run, place, ["-c", _PARENT, str(*fds), *arguments], fds)
             process = stack.enter_context(started)
         return _Parent(self._run, ours, process, place.log)

@@ -8,7 +8,7 @@ from uv import find_uv_bin
 from harness.settings import Settings
 from harness.steps import run_tool, step
 from harness.target.cache import cached, digest, is_complete
-from harness.target.model import EXCLUDED, Code
+from harness.target.model import ADDED, EXCLUDED, Code
 
 
 def backend_python(code: Code, settings: Settings) -> Path:
@@ -27,7 +27,7 @@ def backend_python(code: Code, settings: Settings) -> Path:
 def _environment(code: Code, settings: Settings) -> Path:
     base_python = Path(sys.executable).resolve()
     pins = sorted({pin for line in code.requirements.splitlines() if (pin := line.split(" #")[0].strip())})
-    pins = [pin for pin in pins if not pin.startswith("#")]
+    pins = [pin for pin in pins if not pin.startswith("#")] + ADDED
     key = digest(str(base_python), sys.version, *pins, *EXCLUDED)
     shelf = settings.cache_dir / "environments"
     # A checkout with a release's pins takes that release's environment, frozen as it is.

@@ -12,6 +12,7 @@ _BACKEND = tomllib.loads((ENVS / "backend" / "backend.toml").read_text(encoding=
 PINNED = Version(_BACKEND["pinned"])
 OLDEST = Version(_BACKEND["oldest"])
 EXCLUDED: list[str] = _BACKEND["excluded"]
+ADDED: list[str] = _BACKEND["added"]
 UNRELEASED = "unreleased"
 
 

@@ -101,7 +101,3 @@ def main(descriptor: str, *library_parent: str) -> None:
     gc.enable()
     lines.start()
     import_module("open_webui").app(arguments)
-
-
-if __name__ == "__main__":
-    main(*sys.argv[1:])

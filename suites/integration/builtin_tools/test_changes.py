@@ -1,12 +1,13 @@
-"""The tools that write: notes, memories, skills, task lists and calendar events."""
+"""The tools that write: notes, memories, skills, task lists, automations and calendar events."""
 
 from datetime import UTC, datetime
 
 import pytest
 
 from harness import reply
-from harness.chat import ask, use_tool
+from harness.chat import MODEL, ask, use_tool
 from harness.client import groups, notes, skills
+from harness.errors import SetupError
 from harness.instance.http import ok
 
 
@@ -17,7 +18,7 @@ def stranger(make_user):
 
 @pytest.fixture
 def call(upstream, user, stranger):
-    groups.permit([user, stranger], "features.calendar", "workspace.skills")
+    groups.permit([user, stranger], "features.automations", "features.calendar", "workspace.skills")
     return lambda person, tool, /, **arguments: use_tool(upstream, person, tool, arguments, features={"memory": True})
 
 
@@ -118,6 +119,44 @@ def test_a_task_list_is_kept_with_its_chat(user, upstream):
     tasks = ok(user.client().get(answer.chat_url))["tasks"]
     assert [(task["content"], task["status"]) for task in tasks] == [("Chop", "completed"), ("Boil", "pending")]
     assert "completed" in answer.tool_results[1]
+
+
+@pytest.fixture
+def automation(call, user):
+    rule = "DTSTART:20900101T090000\nRRULE:FREQ=DAILY"
+    made = call(user, "create_automation", name="Menu", prompt="Plan lunch", rrule=rule)
+    if "error" in made:
+        raise SetupError(made["error"])
+    return made["id"]
+
+
+def automations(person):
+    listed = ok(person.client().get("/api/v1/automations/list"))["items"]
+    return [(each["data"]["prompt"], each["data"]["model_id"], each["is_active"]) for each in listed]
+
+
+def test_automations_are_listed_only_for_their_owner(call, user, stranger, automation):
+    own, strangers = (call(person, "list_automations")["automations"] for person in (user, stranger))
+
+    assert ([each["id"] for each in own], strangers) == ([automation], [])
+
+
+@pytest.mark.parametrize(
+    ("tool", "expected"),
+    [
+        ("update_automation", [("Plan dinner", MODEL, True)]),
+        ("toggle_automation", [("Plan lunch", MODEL, False)]),
+        ("delete_automation", []),
+    ],
+    ids=["update", "toggle", "delete"],
+)
+def test_an_automation_is_changed_only_for_its_owner(call, user, stranger, automation, tool, expected):
+    assert "error" in call(stranger, tool, automation_id=automation, prompt="Plan dinner")
+    assert automations(user) == [("Plan lunch", MODEL, True)]
+
+    result = call(user, tool, automation_id=automation, prompt="Plan dinner")
+
+    assert (result["status"], automations(user)) == ("success", expected)
 
 
 @pytest.fixture

@@ -39,6 +39,13 @@ def indexed(person, file):
         pytest.param(
             "a.xml", lambda: f"<l><i>- {FIRST}</i><i>- {SECOND}</i></l>", BOTH, id="xml", marks=pytest.mark.slow
         ),
+        pytest.param(
+            "a.xlsx",
+            lambda: documents.spreadsheet(["item", "price"], ["Tea", 4]),
+            "item price Tea 4",
+            id="xlsx",
+            marks=pytest.mark.slow,
+        ),
         pytest.param("a.msg", lambda: MAIL, BOTH, id="mail", marks=pytest.mark.slow),
     ],
 )

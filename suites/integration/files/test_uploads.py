@@ -6,7 +6,7 @@ import json
 import pytest
 
 from harness.client import files, knowledge, retrieval
-from harness.instance.http import MAY_BE_MISSING, ok
+from harness.instance.http import ok
 
 FILES = "/api/v1/files"
 TEXT = "The ferry leaves at nine."
@@ -134,7 +134,7 @@ def test_only_an_admins_upload_is_served_as_a_page(admin, user):
     trusted, untrusted = (files.upload(who, "a.html", "<p>Hi</p>", process=False) for who in (admin, user))
 
     # To the client, any page under /api looks like the fallback for a missing route.
-    page = admin.client().get(f"{trusted.url}/content/html", extensions=MAY_BE_MISSING)
+    page = admin.client().get(f"{trusted.url}/content/html")
     refused = admin.client().get(f"{untrusted.url}/content/html")
 
     assert (page.text, page.headers["content-type"]) == ("<p>Hi</p>", "text/html; charset=utf-8")

@@ -18,8 +18,10 @@ FIND_TRACES = """async () => [
 ].filter(Boolean)"""
 
 
-def open_connections(instance):
-    return [each for each in instance.server.process.net_connections() if each.status == "ESTABLISHED"]
+def connections(instance):
+    """Those that the server has accepted. It closes an idle HTTP one after five seconds, but not a socket."""
+    server = instance.server
+    return [each for each in server.process.net_connections() if each.raddr and each.laddr.port == server.port]
 
 
 def test_no_cookie_storage_or_socket_of_the_last_actor_survives(chromium, instance, user):
@@ -31,7 +33,7 @@ def test_no_cookie_storage_or_socket_of_the_last_actor_survives(chromium, instan
         page.evaluate(LEAVE_TRACES)
         assert {"token", "secret", "secret=x", "x"} <= set(page.evaluate(FIND_TRACES))
         assert not opened.value.is_closed()
-        wait_for(lambda: instance.log_since().count("connection open") == 1, what="the socket to be open")
+        assert connections(instance)
 
     with chromium.profile(origin_of(instance)) as second:
         page = second.open(None, "/health")
@@ -40,7 +42,7 @@ def test_no_cookie_storage_or_socket_of_the_last_actor_survives(chromium, instan
         assert page.evaluate(FIND_TRACES) == []
         assert second.context.cookies() == []
         assert second.tabs == [page]
-        wait_for(lambda: instance.log_since().count("connection closed") == 1, what="the socket to be closed")
+        wait_for(lambda: connections(instance), lambda left: not left, what="the socket to be closed")
 
 
 def test_a_profile_with_a_script_that_cannot_be_removed_is_not_reused(chromium, instance):

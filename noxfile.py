@@ -135,6 +135,13 @@ def coverage(session: nox.Session) -> None:
 
 
 @nox.session
+def prove(session: nox.Session) -> None:
+    """Run each regression test on the release that had its bug, and on the one that fixed it."""
+    python = install(session, "prove", "--all-packages") / "python"
+    finish(session, run(session, python, "-m", "harness.workflows.prove", *session.posargs, env=UNTHROTTLED))
+
+
+@nox.session
 def benchmark(session: nox.Session) -> None:
     """Time each shortcut beside the plain way."""
     finish(session, run(session, install(session, "e2e") / "python", "-m", "harness.workflows.benchmark"))

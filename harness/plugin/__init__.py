@@ -6,5 +6,6 @@ pytest_plugins = [
     "harness.plugin.fixtures",
     "harness.plugin.outcomes",
     "harness.plugin.summary",
+    "harness.plugin.results",
     "harness.plugin.coverage",
 ]

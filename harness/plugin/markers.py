@@ -1,7 +1,7 @@
 """The markers: what they accept, which are derived, and where a test does not apply."""
 
 from dataclasses import dataclass
-from typing import TypeVar
+from typing import Literal, TypeVar
 
 import pytest
 from packaging.version import Version
@@ -82,6 +82,14 @@ Marker = TypeVar("Marker")
 
 def read(item: pytest.Item, name: str, kind: type[Marker]) -> list[Marker]:
     return [kind(*mark.args, **mark.kwargs) for mark in item.iter_markers(name)]
+
+
+def why_no_verdict(report: pytest.TestReport) -> tuple[Literal["known bug", "not applicable", "not run"], str]:
+    """The kind and the reason of a report that pytest calls skipped."""
+    if hasattr(report, "wasxfail"):
+        return "known bug", report.wasxfail
+    reason = report.longrepr[2].removeprefix("Skipped: ") if isinstance(report.longrepr, tuple) else ""
+    return "not applicable" if reason.startswith(NOT_APPLICABLE) else "not run", reason.removeprefix(NOT_APPLICABLE)
 
 
 def pytest_configure(config: pytest.Config) -> None:

@@ -17,6 +17,7 @@ from harness.target.spec import without_credentials
 
 # Set on reports, and read by the summary. Plain attributes survive the way from a worker.
 TEST_ID, DRIFT, GOOD_NEWS, ABORT, PINS = "owui_id", "owui_drift", "owui_good_news", "owui_abort", "owui_pins"
+ASSERTED = "owui_asserted"
 
 
 @pytest.hookimpl(wrapper=True)
@@ -45,6 +46,7 @@ def pytest_runtest_makereport(
         item.session.shouldstop = "nothing can be tested"
     else:
         if call.when == "call":
+            setattr(report, ASSERTED, _is_assertion(error))
             _weigh_known_bug(item, report, error)
         if report.failed:
             _explain(item, report, error)

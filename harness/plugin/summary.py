@@ -5,9 +5,10 @@ from collections.abc import Iterable
 
 import pytest
 
-from harness.plugin.markers import NOT_APPLICABLE
+from harness.plugin.markers import why_no_verdict
 from harness.plugin.outcomes import ABORT, DRIFT, GOOD_NEWS, PINS, TEST_ID
 
+_LETTERS = {"known bug": "x", "not applicable": "-", "not run": "s"}
 _ADVICE = """\
 Is it a regression, or a fault of the test? Run the test again alone, then with OWUI_TEST_TARGET set to the
 last release that you trust. If it passes there and fails here at its own assertion, the target changed: it is
@@ -18,10 +19,6 @@ before any assertion, suspect the test. docs/writing-tests.md says how to repair
 def pytest_configure(config: pytest.Config) -> None:
     if not hasattr(config, "workerinput"):
         config.pluginmanager.register(Summary())
-
-
-def _reason(report: pytest.TestReport) -> str:
-    return report.longrepr[2].removeprefix("Skipped: ") if isinstance(report.longrepr, tuple) else ""
 
 
 class Summary:
@@ -35,15 +32,14 @@ class Summary:
             if self._aborted:  # Each worker meets the same error, and once is enough.
                 report.outcome, report.longrepr = "skipped", (report.location[0], 0, "the run was aborted")
             self._aborted = True
-        self._verdicts += report.when == "call" and not _reason(report)
+        self._verdicts += report.when == "call" and (not report.skipped or hasattr(report, "wasxfail"))
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_report_teststatus(self, report: pytest.TestReport) -> tuple[str, str, str] | None:
-        if hasattr(report, "wasxfail"):
-            return "known bugs", "x", "KNOWN BUG"
-        if report.skipped and _reason(report).startswith(NOT_APPLICABLE):
-            return "not applicable", "-", "NOT APPLICABLE"
-        return ("not run", "s", "NOT RUN") if report.skipped else None
+        if not report.skipped:
+            return None
+        kind, _ = why_no_verdict(report)
+        return {"known bug": "known bugs"}.get(kind, kind), _LETTERS[kind], kind.upper()
 
     def pytest_sessionfinish(self, session: pytest.Session) -> None:
         if self._aborted:
@@ -67,7 +63,7 @@ class Summary:
             )
 
         def by_reason(category: str) -> list[str]:
-            reasons = Counter(_reason(report).removeprefix(NOT_APPLICABLE) for report in stats.get(category, []))
+            reasons = Counter(why_no_verdict(report)[1] for report in stats.get(category, []))
             return [f"{count:5}  {reason}" for reason, count in reasons.most_common()]
 
         failures = stats.get("failed", []) + stats.get("error", [])

@@ -14,7 +14,7 @@ def test_a_probe_needs_no_account(instance, path):
 def test_the_version_is_the_same_everywhere(instance, user, target):
     version = instance.anonymous().get("/api/version").json()["version"]
 
-    assert version == str(target.version)
+    assert version == target.code.version
     assert ok(instance.anonymous().get("/api/config"))["version"] == version
     assert user.client().get("/api/version/updates").json()["current"] == version
 

@@ -1,0 +1,126 @@
+"""Show that each regression test fails on the release that had its bug, and passes on the one that fixed it."""
+
+import json
+import os
+import re
+import subprocess
+import sys
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+from packaging.version import Version
+
+from harness.errors import HarnessError, tail
+from harness.plugin.markers import Regression
+from harness.plugin.results import RESULTS, Result
+from harness.project import SUITES
+from harness.settings import read_settings
+from harness.target.archives import Archives
+from harness.target.model import PINNED, UNRELEASED
+
+REPORTS = Path("reports/prove")
+_SUITES = ("integration", "e2e", "frontend", "unit")
+
+
+@dataclass
+class Proof:
+    test: str
+    number: int
+    broken_in: str
+    fixed_in: str
+    proven: bool = False
+    # The assertion that fails on the broken release; or, if unproven, why not.
+    failure: str = ""
+
+
+def _pytest(suite: str, release: str | None, arguments: Sequence[str]) -> tuple[dict[str, Result], str]:
+    """Run a suite on a release, or on the user's own target. Gives the results, and pytest's output."""
+    name = f"{suite}-{release or 'own-target'}"
+    results, log = REPORTS / f"{name}.json", REPORTS / f"{name}.log"
+    results.unlink(missing_ok=True)
+    env = dict(os.environ)
+    if release:
+        env |= {"OPEN_WEBUI_SOURCE_DIR": "", "OPEN_WEBUI_BUILD_DIR": "", "OWUI_TEST_VERSION": ""}
+        env["OWUI_TEST_TARGET"] = release
+    options = ["-c", SUITES / suite / "pyproject.toml", f"--rootdir={SUITES}", "--under-nox", f"--results={results}"]
+    with log.open("w") as output:
+        subprocess.run([sys.executable, "-m", "pytest", *options, *arguments], env=env, stdout=output, stderr=output)
+    return RESULTS.validate_json(results.read_bytes()) if results.exists() else {}, log.read_text(errors="replace")
+
+
+def _selected(selection: Sequence[str]) -> list[tuple[str, Regression]]:
+    pinned = set()
+    for suite in _SUITES:
+        found, output = _pytest(suite, str(PINNED), ["--collect-only", "-q", *selection])
+        # A path may exist in one suite only.
+        if re.search(r"^ERROR(?!: file or directory not found)|^Traceback", output, re.MULTILINE):
+            raise HarnessError(f"Cannot collect the {suite} suite:\n{tail(output)}")
+        pinned |= {(test, pin) for test, result in found.items() for pin in result.pins}
+    return sorted(pinned, key=lambda each: each[0])
+
+
+def _release_before(fixed_in: str, releases: list[Version]) -> str:
+    earlier = [each for each in releases if fixed_in == UNRELEASED or each < Version(fixed_in)]
+    if not earlier:
+        raise HarnessError(f"No supported release comes before {fixed_in}, so a fix there cannot be proven.")
+    return str(earlier[-1])
+
+
+def judge(proof: Proof, broken: Result | None, fixed: Result | None) -> None:
+    if not fixed or fixed.outcome != "passed":
+        proof.failure = f"on {proof.fixed_in} it does not pass: {_described(fixed)}"
+    elif not broken or not broken.asserted:
+        proof.failure = f"on {proof.broken_in} it does not fail at an assertion of its own: {_described(broken)}"
+    else:
+        proof.proven, proof.failure = True, broken.message
+
+
+def _described(result: Result | None) -> str:
+    return f"{result.outcome} {result.message}".strip() if result else "no result, see the log beside proofs.json"
+
+
+def prove(selection: Sequence[str]) -> list[Proof]:
+    releases = Archives(read_settings()).index.releases()
+    proofs = [
+        Proof(test, pin.number, pin.broken_in or _release_before(pin.fixed_in, releases), pin.fixed_in)
+        for test, pin in _selected(selection)
+    ]
+    if not proofs:
+        raise HarnessError("No regression test is selected.")
+    # Each release is installed and started once for all of its tests.
+    batches: dict[tuple[str, str], set[str]] = defaultdict(set)
+    for proof in proofs:
+        for release in proof.broken_in, proof.fixed_in:
+            batches[release, proof.test.partition("/")[0]].add(proof.test)
+    results = {}
+    for (release, suite), tests in sorted(batches.items()):
+        print(f"{release}: {len(tests)} of {suite} ...", flush=True)
+        workers = [] if len(tests) > 40 else ["-n0"]
+        found, _ = _pytest(suite, None if release == UNRELEASED else release, [*workers, *sorted(tests)])
+        results |= {(release, test): result for test, result in found.items()}
+    for proof in proofs:
+        judge(proof, results.get((proof.broken_in, proof.test)), results.get((proof.fixed_in, proof.test)))
+    return proofs
+
+
+def main(selection: Sequence[str]) -> int:
+    REPORTS.mkdir(parents=True, exist_ok=True)
+    (REPORTS / "proofs.json").unlink(missing_ok=True)
+    proofs = prove(selection)
+    (REPORTS / "proofs.json").write_text(json.dumps([asdict(proof) for proof in proofs], indent=2) + "\n")
+    unproven = [proof for proof in proofs if not proof.proven]
+    for proof in unproven:
+        print(f"UNPROVEN {proof.test} (#{proof.number})\n    {proof.failure.splitlines()[0]:.200}")
+    fixes = {proof.number for proof in proofs if proof.proven}
+    print(f"{len(proofs) - len(unproven)} of {len(proofs)} proven, for {len(fixes)} upstream fixes. See {REPORTS}.")
+    return 1 if unproven else 0
+
+
+if __name__ == "__main__":
+    try:
+        sys.exit(main(sys.argv[1:]))
+    except HarnessError as error:
+        print(error, file=sys.stderr)
+        sys.exit(2)

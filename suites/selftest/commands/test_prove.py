@@ -1,0 +1,46 @@
+import pytest
+
+from harness.plugin.results import RESULTS, Result
+from harness.workflows.prove import Proof, judge
+
+PASSED, ASSERTED = Result(outcome="passed"), Result(outcome="failed", asserted=True, message="assert 404 == 200")
+CASES = """
+import pytest
+from harness import reply
+
+@pytest.fixture
+def broken(): assert 1 == 2
+
+def test_passes(): pass
+def test_asserts(): assert 1 == 2
+def test_asserts_in_set_up(broken): pass
+def test_crashes(): {}["gone"]
+def test_is_surprised(upstream): upstream.queue(reply.text("Unused"))
+
+@pytest.mark.since("9.0.0")
+def test_lacks_the_feature(): assert 1 == 2
+"""
+
+
+def test_only_a_failure_at_its_own_assertion_proves_a_test(project):
+    project.write(CASES).run("--results=results.json")
+    results = RESULTS.validate_json((project.folder / "results.json").read_bytes())
+    proofs = [Proof(test, 1, "0.1.0", "0.2.0") for test in results]
+
+    for proof in proofs:
+        judge(proof, broken=results[proof.test], fixed=PASSED)
+
+    assert len(proofs) == 6
+    assert [(each.test, each.failure) for each in proofs if each.proven] == [
+        ("test_inner.py::test_asserts", "assert 1 == 2")
+    ]
+
+
+@pytest.mark.parametrize(
+    "fixed", [ASSERTED, Result(outcome="not applicable"), None], ids=["fails", "skipped", "no result"]
+)
+def test_a_test_that_does_not_pass_on_the_fixed_release_is_unproven(fixed):
+    judge(proof := Proof("a test", 1, "0.1.0", "0.2.0"), broken=ASSERTED, fixed=fixed)
+
+    assert not proof.proven
+    assert proof.failure.startswith("on 0.2.0 it does not pass")

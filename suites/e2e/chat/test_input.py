@@ -5,22 +5,11 @@ from harness import reply
 from harness.browser.chat import ChatPage
 from harness.browser.transcripts import sent
 from harness.browser.widgets import confirm, dialog
-from harness.client import chats, grants
-from harness.instance.http import ok
-
-
-def add_prompt(admin, user, content):
-    form = {
-        "command": "recipe",
-        "name": "A recipe",
-        "content": content,
-        "access_grants": grants.grants([user]),
-    }
-    ok(admin.client().post("/api/v1/prompts/create", json=form))
+from harness.client import chats, prompts
 
 
 def test_a_slash_command_inserts_its_prompt_with_the_name_filled_in(admin, user, page_for, upstream):
-    add_prompt(admin, user, "Cook for {{USER_NAME}}")
+    prompts.create(admin, "Cook for {{USER_NAME}}", "A recipe", command="recipe", readers=[user])
     upstream.queue(reply.text("Soup"))
     chat = ChatPage(page_for(user))
 
@@ -35,7 +24,7 @@ def test_a_slash_command_inserts_its_prompt_with_the_name_filled_in(admin, user,
 
 @pytest.mark.journey
 def test_a_prompt_asks_for_its_variables(admin, user, page_for, upstream):
-    add_prompt(admin, user, "Cook {{dish}} tonight")
+    prompts.create(admin, "Cook {{dish}} tonight", "A recipe", command="recipe", readers=[user])
     upstream.queue(reply.text("Gladly"))
     chat = ChatPage(page_for(user))
 

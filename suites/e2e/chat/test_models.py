@@ -101,3 +101,19 @@ def test_a_mention_sends_the_message_to_that_model(user, page_for, upstream):
     chat.ask("Italy?")
 
     assert [(each["model"], sent(each)) for each in upstream.chat_requests()] == [("second", ["Italy?"])]
+
+
+@pytest.mark.regression(32455, fixed_in="0.12.3")
+def test_continue_adds_to_the_reply_that_it_stands_under(user, page_for, upstream):
+    upstream.queue(reply.text("Rome", model="scripted"), reply.text("Milan", model="second"))
+    upstream.queue(reply.text(" or Turin"))
+    chat = ChatPage(page_for(user, BOTH))
+    chat.send("Italy?")
+    expect(chat.button("Merge Responses")).to_be_visible()
+    chat.replies.filter(has_text="Rome").click()
+
+    chat.button("Continue Response").last.click()
+
+    expect(chat.replies).to_have_text(["Rome", "Milan or Turin"])
+    assert upstream.chat_requests()[2]["model"] == "second"
+    wait_for(lambda: "Milan or Turin" in messages(user, chat.chat_id), what="the longer reply to be stored")

@@ -1,0 +1,27 @@
+import pytest
+
+from harness import reply
+from harness.browser.chat import ChatPage
+from harness.chat import ask
+from harness.client import chats
+from harness.wait import wait_for
+
+
+@pytest.mark.parametrize("context", ["lan", pytest.param("loopback", marks=pytest.mark.secure_context)])
+def test_a_reply_is_copied_as_markdown_without_its_reasoning(user, page_for, upstream, clipboard, context):
+    upstream.queue(reply.text(reply.reasoning("Not Milan"), "It is **Rome**"))
+    chat = ChatPage(page_for(user, f"/c/{ask(user.client(), 'Italy?').chat_id}"))
+    chat.page.context.grant_permissions(["clipboard-write"])
+
+    chat.press("It is Rome", "Copy")
+
+    wait_for(clipboard.read, "It is **Rome**".__eq__, what="the reply to be on the clipboard")
+
+
+def test_a_whole_chat_is_copied_with_who_said_what(user, page_for, clipboard):
+    chat = ChatPage(page_for(user, f"/c/{chats.create(user, 'Capitals', 'Italy?', 'Rome').id}"))
+
+    chat.act("Copy")
+
+    transcript = "### USER\nItaly?\n\n### ASSISTANT\nRome"
+    wait_for(clipboard.read, transcript.__eq__, what="the chat to be on the clipboard")

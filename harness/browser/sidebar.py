@@ -19,6 +19,7 @@ class Sidebar:
         self.pinned = below_pinned.locator(_TITLE)
         self.chats_heading = self.root.get_by_role("button", name="Chats", exact=True)
         self.folders_heading = self.root.get_by_role("button", name="Folders", exact=True)
+        self.hover_card = page.locator("[data-bits-floating-content-wrapper]")
         self.name_box = self.root.get_by_role("textbox")
 
     @classmethod
@@ -57,7 +58,8 @@ class Sidebar:
         self.folder(folder).get_by_role("button").first.click()
 
     def folder_menu(self, name: str, *entries: str) -> Locator:
-        self.folder(name).hover()
+        # Over the folder's name, the pointer would open a card that covers the menu's button.
+        self.folder(name).get_by_role("button").first.hover()
         self.folder(name).get_by_label("Folder options").click()
         return self._follow(entries)
 

@@ -6,9 +6,9 @@ from harness.browser.widgets import dialog
 
 
 class AccessDialog:
-    def __init__(self, page: Page) -> None:
+    def __init__(self, page: Page, title: str = "Access Control") -> None:
         self.page = page
-        self.dialog = page.get_by_role("dialog").filter(has_text="Access Control")
+        self.dialog = page.get_by_role("dialog").filter(has_text=title)
         # Read or Write, for each group and person on the list.
         self.levels = self.dialog.get_by_role("combobox", name="Access level")
 

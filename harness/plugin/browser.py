@@ -63,7 +63,7 @@ def page_for(
         profile = stack.enter_context(chromium.profile(origin, **options))
         profiles[re.sub(r"\W+", "-", f"{len(profiles) + 1} {actor.name if actor else 'anonymous'}")[:40]] = profile
         if secure:
-            profile.context.grant_permissions(["microphone", "camera"])
+            profile.context.grant_permissions(["microphone", "camera", "clipboard-read", "clipboard-write"])
         return profile.open(actor, path)
 
     def uncaught_errors() -> list[str]:

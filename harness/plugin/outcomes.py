@@ -60,6 +60,8 @@ def _is_assertion(error: BaseException | None) -> bool:
 
 
 def _weigh_known_bug(item: pytest.Item, report: pytest.TestReport, error: BaseException | None) -> None:
+    if item.config.getoption("runxfail"):
+        return
     for bug in markers.read(item, "known_bug", markers.KnownBug)[:1]:
         if _is_assertion(error):
             report.outcome, report.wasxfail = "skipped", str(bug)

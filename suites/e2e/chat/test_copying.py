@@ -11,7 +11,6 @@ from harness.wait import wait_for
 def test_a_reply_is_copied_as_markdown_without_its_reasoning(user, page_for, upstream, clipboard, context):
     upstream.queue(reply.text(reply.reasoning("Not Milan"), "It is **Rome**"))
     chat = ChatPage(page_for(user, f"/c/{ask(user.client(), 'Italy?').chat_id}"))
-    chat.page.context.grant_permissions(["clipboard-write"])
 
     chat.press("It is Rome", "Copy")
 

@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 from harness import reply
 from harness.browser.auth import AuthPage
 from harness.browser.chat import ChatPage
-from harness.browser.share_dialog import ShareDialog
+from harness.browser.sharing import AccessDialog
 from harness.browser.transcripts import expect_thread, record, thread
 from harness.browser.widgets import confirm, toast
 from harness.chat import ask
@@ -30,7 +30,7 @@ def reader(make_user):
 def open_share_dialog(user, saved, page_for):
     chat = ChatPage(page_for(user, f"/c/{saved.id}"))
     chat.act("Share")
-    return ShareDialog(chat.page, "Share Chat")
+    return AccessDialog(chat.page, "Share Chat")
 
 
 def test_a_copied_link_is_private_at_first(user, reader, saved, page_for, clipboard):

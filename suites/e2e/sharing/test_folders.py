@@ -3,7 +3,7 @@ from playwright.sync_api import expect
 
 from harness import reply
 from harness.browser.chat import ChatPage
-from harness.browser.share_dialog import ShareDialog
+from harness.browser.sharing import AccessDialog
 from harness.browser.sidebar import Sidebar
 from harness.browser.transcripts import expect_thread, record
 from harness.browser.widgets import confirm
@@ -27,7 +27,7 @@ def test_a_folder_shared_in_its_editor_appears_in_the_other_sidebar(user, make_u
 
     mine.folder_menu("Travel", "Edit")
     confirm(mine.page, "Access")
-    ShareDialog(mine.page, "Access: Travel").add("Colleague")
+    AccessDialog(mine.page, "Access: Travel").add("Colleague")
 
     wait_for(lambda: colleague.client().get(travel.url).is_success, what="the folder to be shared")
     theirs = Sidebar.open(page_for(colleague)).show_folders()

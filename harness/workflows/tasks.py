@@ -17,6 +17,7 @@ from harness.services import programs
 from harness.settings import read_settings
 from harness.target.frontend import Frontend
 from harness.target.resolve import prepare
+from harness.workflows import contract as contracts
 from harness.workflows import doctor as doctoring
 from harness.workflows import serve as serving
 
@@ -64,6 +65,14 @@ def merge_coverage(_: Context, report: list[str]) -> None:
         for other in others:
             merged.absorb(other)
         print(*write_report(merged, target), sep="\n")
+
+
+@task(auto_shortflags=False)
+def contract(_: Context, write: bool = False) -> None:
+    """Compare the target's API with its release's snapshot; with --write, refresh that snapshot."""
+    with _explained():
+        if not contracts.contract(read_settings(), write=write):
+            raise Exit(code=1)
 
 
 @task

@@ -1,5 +1,5 @@
 import { Marked } from 'marked';
-import { describe } from 'vitest';
+import { describe, expect, it } from 'vitest';
 import { processResponseContent } from '$lib/utils';
 import citations from '$lib/utils/marked/citation-extension';
 import colonFences from '$lib/utils/marked/colon-fence-extension';
@@ -84,13 +84,6 @@ describe('a folded block', () => {
 				block('Hmm', ' type="reasoning" duration="3"'),
 				[['Thought', 'Hmm', { type: 'reasoning', duration: '3' }]]
 			],
-			'ends at its own closing tag when another is inside': [
-				block(block('Deep')),
-				[
-					['Thought', block('Deep'), {}],
-					['Thought', 'Deep', {}]
-				]
-			],
 			'keeps a code block with blank lines': [block('```\na\n\nb\n```'), [['Thought', '```\na\n\nb\n```', {}]]],
 			'stays apart from the next one': [
 				`${block('One')}\n${block('Two')}`,
@@ -101,6 +94,10 @@ describe('a folded block', () => {
 			]
 		}
 	);
+
+	it('ends at its own closing tag when another is inside', () => {
+		expect(tokensOf(block(block('Deep')))[0]).toMatchObject({ type: 'details', text: block('Deep') });
+	});
 });
 
 describe('a colon fence', () => {

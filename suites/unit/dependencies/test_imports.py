@@ -1,0 +1,71 @@
+import pytest
+from audit.packages import pins_in
+
+# Each has a case of its own, and the other audits pass over it.
+UNDECLARED = {
+    "tencentcloud": "Sougou search needs Tencent Cloud's SDK, which no list of requirements names",
+}
+
+
+@pytest.fixture(scope="module")
+def third_party(imports):
+    return [each for each in imports if each.is_third_party and each.top not in UNDECLARED]
+
+
+@pytest.fixture(scope="module")
+def requirements(target, installed):
+    return pins_in("\n".join([target.code.requirements, *installed.offered]))
+
+
+def undeclared(imports, requirements, installed):
+    brought = installed.brought_by(requirements)
+    return [
+        str(each)
+        for each in imports
+        if not each.optional and brought.isdisjoint(installed.owners(each.dotted) or [installed.left_out(each.dotted)])
+    ]
+
+
+def broken(imports, backend):
+    return [f"{each}: {error[0]}" for each in imports if (error := backend.ask("import_error", each.module, each.name))]
+
+
+def test_every_imported_package_is_declared(third_party, requirements, installed):
+    assert "fastapi" in {each.top for each in third_party}
+
+    assert undeclared(third_party, requirements, installed) == []
+
+
+@pytest.mark.parametrize(
+    "top", [pytest.param(top, marks=pytest.mark.known_bug(why)) for top, why in UNDECLARED.items()]
+)
+def test_the_package_of_an_offered_feature_is_declared(top, imports, requirements, installed):
+    assert undeclared([each for each in imports if each.top == top], requirements, installed) == []
+
+
+@pytest.mark.depcheck
+def test_every_imported_name_exists_in_the_pinned_package(third_party, installed, backend):
+    expected = [each for each in third_party if installed.owners(each.dotted)]
+    assert "fastapi.FastAPI" in {each.dotted for each in expected}
+
+    assert broken(expected, backend) == []
+
+
+@pytest.mark.depcheck
+def test_the_imports_of_packages_that_are_left_out_work(third_party, installed, backend):
+    theirs = [each for each in third_party if installed.left_out(each.dotted)]
+    if absent := [each for each in theirs if installed.is_absent_on_purpose(each.dotted)]:
+        packages = ", ".join(sorted({each.top for each in absent}))
+        files = ", ".join(sorted({each.place for each in absent}))
+        pytest.skip(f"not installed: {packages}. Their imports are unchecked in {files}")
+
+    assert broken(theirs, backend) == []
+
+
+def test_a_plain_pip_install_has_all_that_start_up_imports(imports, installed, backend, package_requirements):
+    executed = backend.ask("start_up")
+
+    at_start = [each for each in imports if each.is_third_party and (str(each.file), each.line) in executed]
+
+    assert {"fastapi", "alembic"} <= {each.top for each in at_start}
+    assert undeclared(at_start, package_requirements, installed) == []

@@ -62,6 +62,13 @@ class Outcome:
         return {role for role, response in self.responses.items() if text in response.text}
 
 
+def _unordered(value: Any) -> Any:
+    """Postgres gives rows such as members and grants in another order after any write to their table."""
+    if isinstance(value, list):
+        return sorted(map(_unordered, value), key=repr)
+    return {key: _unordered(each) for key, each in value.items()} if isinstance(value, dict) else value
+
+
 def matrix(
     cast: Cast,
     make: Callable[[], Thing],
@@ -88,7 +95,7 @@ def matrix(
         if response.is_success and response.text not in ("null", "false"):
             outcome.allowed.add(role)
         copy = read(owner, thing)
-        if not copy.is_success or copy.json() != before:
+        if not copy.is_success or _unordered(copy.json()) != _unordered(before):
             if role not in outcome.allowed:
                 raise AssertionError(
                     f"The request of {role} was refused ({said}), but the owner's copy changed\n"

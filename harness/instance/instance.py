@@ -97,15 +97,18 @@ class Instance:
         """Let this test cause tracebacks that the regular expression finds something in."""
         self._allowed.append(pattern)
 
-    def problems(self) -> list[str]:
-        """What should fail the test that is ending."""
+    def settled_log(self) -> str:
+        """This test's log. A traceback is written after its 500 is sent, but before the server answers again."""
         if self.server.is_running:
-            # A traceback is logged after its 500 is sent, but before the server answers anything else.
             with suppress(httpx.TransportError):
                 self._quiet_client().get("/health", timeout=5)
+        return self.log_since()
+
+    def problems(self) -> list[str]:
+        """What should fail the test that is ending."""
         unexpected = [
             f"The server logged a traceback that the test did not allow:\n{_shortened(found)}"
-            for found in tracebacks(self.log_since())
+            for found in tracebacks(self.settled_log())
             if not any(re.search(pattern, found) for pattern in self._allowed)
         ]
         return unexpected[:3]

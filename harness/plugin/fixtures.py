@@ -62,7 +62,7 @@ def _independent(request: pytest.FixtureRequest, pool: Pool, upstream: Provider,
         sections = {}
         for instance in pool.in_use():
             sections[f"last HTTP calls to the {instance}"] = "\n".join(instance.journal)
-            sections[f"log of the {instance}"] = tail(instance.log_since(), 60)
+            sections[f"log of the {instance}"] = tail(instance.settled_log(), 60)
         return sections
 
     watch = watch_of(request.node)

@@ -14,7 +14,7 @@ NOT_APPLICABLE = "not applicable: "
 
 _MARKERS = {
     "regression(number, fixed_in, broken_in=None)": "pins one upstream issue or pull request",
-    "known_bug(reason, issue=None)": "wrong in the pinned release; only a failed assertion counts",
+    "known_bug(reason, issue=None, database=None)": "wrong in the pinned release; only a failed assertion counts",
     "since(version)": "the feature or behaviour starts in that release",
     "until(version)": "the feature or behaviour is gone in that release",
     "journey": "follows a person through several steps",
@@ -64,6 +64,8 @@ class Regression:
 class KnownBug:
     reason: str
     issue: int | None = None
+    # For a bug of one back end only.
+    database: Literal["sqlite", "postgres"] | None = None
 
     def __str__(self) -> str:
         return f"{self.reason} (#{self.issue})" if self.issue else self.reason

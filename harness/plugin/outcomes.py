@@ -62,10 +62,12 @@ def _is_assertion(error: BaseException | None) -> bool:
 def _weigh_known_bug(item: pytest.Item, report: pytest.TestReport, error: BaseException | None) -> None:
     if item.config.getoption("runxfail"):
         return
-    for bug in markers.read(item, "known_bug", markers.KnownBug)[:1]:
+    run = item.config.stash[RUN]
+    bugs = markers.read(item, "known_bug", markers.KnownBug)
+    for bug in [bug for bug in bugs if bug.database in (None, run.settings.database)][:1]:
         if _is_assertion(error):
             report.outcome, report.wasxfail = "skipped", str(bug)
-        elif report.passed and item.config.stash[RUN].target.is_pinned_release:
+        elif report.passed and run.target.is_pinned_release:
             report.outcome = "failed"
             report.longrepr = f"This known bug no longer shows on the pinned release, so remove its marker: {bug}"
         elif report.passed:

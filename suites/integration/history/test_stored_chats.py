@@ -18,11 +18,13 @@ def test_a_stored_chat_is_listed_and_read_back(user):
     assert titles(user.client().get(f"{URL}/")) == ["Trip 🚆"]
 
 
+@pytest.mark.known_bug("One null character in a message breaks all of its owner's searches", database="postgres")
 def test_null_characters_are_dropped_and_the_chat_stays_searchable(user):
     chat = chats.create(user, "Bin\0ary", "Dump\0 of the disk", "Seen")
 
     found = user.client().get(f"{URL}/search", params={"text": "disk"})
 
+    assert found.status_code == 200
     assert titles(found) == ["Binary"]
     assert shown(user.client().get(chat.url)) == ["Dump of the disk", "Seen"]
 

@@ -1,7 +1,7 @@
 """The markers: what they accept, which are derived, and where a test does not apply."""
 
 from dataclasses import dataclass
-from typing import Literal, TypeVar
+from typing import Literal, NoReturn, TypeVar
 
 import pytest
 from packaging.version import Version
@@ -10,7 +10,7 @@ from harness.plugin.session import RUN
 from harness.plugin.suites import suite_folder
 from harness.target.model import UNRELEASED, Target
 
-NOT_APPLICABLE = "not applicable: "
+_NOT_APPLICABLE = "not applicable: "
 
 _MARKERS = {
     "regression(number, fixed_in, broken_in=None)": "pins one upstream issue or pull request",
@@ -86,12 +86,17 @@ def read(item: pytest.Item, name: str, kind: type[Marker]) -> list[Marker]:
     return [kind(*mark.args, **mark.kwargs) for mark in item.iter_markers(name)]
 
 
+def not_applicable(reason: str) -> NoReturn:
+    """End a test that does not apply to this kind of target. Where a version decides, use the markers."""
+    pytest.skip(f"{_NOT_APPLICABLE}{reason}")
+
+
 def why_no_verdict(report: pytest.TestReport) -> tuple[Literal["known bug", "not applicable", "not run"], str]:
     """The kind and the reason of a report that pytest calls skipped."""
     if hasattr(report, "wasxfail"):
         return "known bug", report.wasxfail
     reason = report.longrepr[2].removeprefix("Skipped: ") if isinstance(report.longrepr, tuple) else ""
-    return "not applicable" if reason.startswith(NOT_APPLICABLE) else "not run", reason.removeprefix(NOT_APPLICABLE)
+    return "not applicable" if reason.startswith(_NOT_APPLICABLE) else "not run", reason.removeprefix(_NOT_APPLICABLE)
 
 
 def pytest_configure(config: pytest.Config) -> None:
@@ -121,7 +126,8 @@ def pytest_runtest_setup(item: pytest.Item) -> None:
     target = item.config.stash[RUN].target
     for start in starts:
         if not target.has(start.version):
-            pytest.skip(f"{NOT_APPLICABLE}since {start.version}")
+            not_applicable(f"since {start.version}")
     for end in ends:
         if target.has(end.version):
-            pytest.skip(f"{NOT_APPLICABLE}until {end.version}")
+            not_applicable(f"until {end.version}")
+NOT_APPLICABLE = _NOT_APPLICABLE

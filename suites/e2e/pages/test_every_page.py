@@ -29,7 +29,7 @@ from harness.client import (
     tools,
 )
 from harness.instance.http import ok
-from harness.plugin.markers import NOT_APPLICABLE
+from harness.plugin.markers import not_applicable
 
 WORKSPACE = ["models", "knowledge", "prompts", "skills", "tools"]
 PERMISSIONS = [*(f"workspace.{area}" for area in WORKSPACE), "features.automations"]
@@ -194,7 +194,7 @@ def stops(target):
 
 def test_the_table_names_every_page_of_the_pinned_release(target):
     if not target.is_pinned_release:
-        pytest.skip(f"{NOT_APPLICABLE}another release may have other pages")
+        not_applicable("another release may have other pages")
     routes = target.code.source / "src" / "routes"
     folders_of_pages = (file.parent.relative_to(routes).parts for file in routes.rglob("+page.svelte"))
 

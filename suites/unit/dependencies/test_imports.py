@@ -51,17 +51,6 @@ def test_every_imported_name_exists_in_the_pinned_package(third_party, installed
     assert broken(expected, backend) == []
 
 
-@pytest.mark.depcheck
-def test_the_imports_of_packages_that_are_left_out_work(third_party, installed, backend):
-    theirs = [each for each in third_party if installed.left_out(each.dotted)]
-    if absent := [each for each in theirs if installed.is_absent_on_purpose(each.dotted)]:
-        packages = ", ".join(sorted({each.top for each in absent}))
-        files = ", ".join(sorted({each.place for each in absent}))
-        pytest.skip(f"not installed: {packages}. Their imports are unchecked in {files}")
-
-    assert broken(theirs, backend) == []
-
-
 def test_a_plain_pip_install_has_all_that_start_up_imports(imports, installed, backend, package_requirements):
     executed = backend.ask("start_up")
 

@@ -2,6 +2,7 @@ import re
 
 import pytest
 
+from harness.plugin.markers import not_applicable
 from harness.target.checkout import files_under
 
 
@@ -9,13 +10,13 @@ from harness.target.checkout import files_under
 def packaged(target, open_webui_backend):
     """The `open_webui` folder of the wheel."""
     if not any(open_webui_backend.glob("*.dist-info/WHEEL")):
-        pytest.skip("the target is a checkout: build its wheel, and name that in OWUI_TEST_TARGET")
+        not_applicable("the target is a checkout: build its wheel, and name that in OWUI_TEST_TARGET")
     return open_webui_backend / "open_webui"
 
 
 def test_the_wheel_has_every_file_of_the_backend(packaged, target):
     if not target.code.source:
-        pytest.skip("a wheel alone has no source to be compared with")
+        not_applicable("a wheel alone has no source to be compared with")
     source = target.code.source / "backend" / "open_webui"
 
     files = [file.relative_to(source) for file in files_under(target.code.source, "backend/open_webui")]

@@ -155,6 +155,6 @@ def _is_refusal(answer: _Answer, caller: str, row: Row) -> bool:
         return True
     if caller in ("anonymous", "pending"):
         return False
-    if row.refusal:
-        return f"{answer.status} {answer.text}".startswith(row.refusal)
+    if row.refusal and f"{answer.status} {answer.text}".startswith(row.refusal):
+        return True
     return row.who == "owner" and answer.status in _HIDDEN

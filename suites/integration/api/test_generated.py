@@ -15,7 +15,7 @@ from harness.instance.environment import UNMEASURED
 from harness.instance.http import MAY_BE_MISSING, ok
 from harness.instance.log import tracebacks
 from harness.measure.routes import area_of, operations
-from harness.plugin.markers import NOT_APPLICABLE
+from harness.plugin.markers import not_applicable
 from harness.project import SUITES
 
 EXAMPLES = 5
@@ -115,6 +115,12 @@ def made_up_cases(operation):
     return cases.values()
 
 
+def takes_input(description, operation):
+    method, path = operation.split(" ")
+    described = description["paths"][path][method.lower()]
+    return "requestBody" in described or any(each["in"] == "query" for each in described.get("parameters", []))
+
+
 def server_errors(admin, schema, operation):
     """Each error with its request and its traceback. The ids in a request are those of things that exist."""
     method, path = operation.split(" ")
@@ -142,9 +148,10 @@ def server_errors(admin, schema, operation):
 
 @pytest.mark.parametrize("area", AREAS)
 def test_made_up_requests_cause_no_server_error(area, server, description):
-    chosen = sorted(each for each in CHOSEN.intersection(operations(description)) if area_of(each) == area)
+    served = sorted(CHOSEN.intersection(operations(description)))
+    chosen = [each for each in served if area_of(each) == area and takes_input(description, each)]
     if not chosen:
-        pytest.skip(f"{NOT_APPLICABLE}the target has no operation of this area")
+        not_applicable("the target has no operation of this area")
     admin, schema = actors.create(server, "admin"), load(description)
 
     errors = [(operation, error) for operation in chosen for error in server_errors(admin, schema, operation)]
@@ -158,7 +165,7 @@ def test_made_up_requests_cause_no_server_error(area, server, description):
 )
 def test_an_operation_with_a_known_error_copes_with_made_up_requests(operation, server, description):
     if operation not in operations(description):
-        pytest.skip(f"{NOT_APPLICABLE}the target has no such operation")
+        not_applicable("the target has no such operation")
 
     errors = server_errors(actors.create(server, "admin"), load(description), operation)
 

@@ -9,7 +9,7 @@ from harness.client.roles import Sweep, read_table
 from harness.instance.environment import UNMEASURED
 from harness.instance.http import ok
 from harness.measure.routes import area_of, operations
-from harness.plugin.markers import NOT_APPLICABLE
+from harness.plugin.markers import not_applicable
 
 TABLE = read_table(Path(__file__).with_name("roles.toml"))
 
@@ -66,7 +66,7 @@ def test_operations_admit_only_the_callers_in_the_table(area, server, descriptio
         if area_of(operation) == area and (row := TABLE.get(operation)) and (not row.since or target.has(row.since))
     }
     if not rows:
-        pytest.skip(f"{NOT_APPLICABLE}the target has no operation of this area")
+        not_applicable("the target has no operation of this area")
     server.allow_traceback("", because="a made-up request may fail in any way once it is admitted")
     sweep = Sweep(server, description, listener.url)
 

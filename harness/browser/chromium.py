@@ -69,7 +69,5 @@ def start_chromium(run: Run) -> Iterator[Chromium]:
             playwright = stack.enter_context(sync_playwright())
         env: dict[str, str | float | bool] = {"HOME": str(folder), "TMPDIR": str(folder), "LANG": "C.UTF-8"}
         env |= {"PATH": os.environ.get("PATH", os.defpath), sweep.MARK: str(run.scratch.root)}
-        browser = stack.enter_context(
-            playwright.chromium.launch(executable_path=program, args=_ARGUMENTS, env=env)
-        )
+        browser = stack.enter_context(playwright.chromium.launch(executable_path=program, args=_ARGUMENTS, env=env))
         yield Chromium(playwright, browser, run.settings.slow)

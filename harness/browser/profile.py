@@ -14,6 +14,8 @@ from harness.instance.instance import Instance
 
 # Unlike loopback, this name is not a secure context: it is Open WebUI as most people reach it on their LAN.
 LAN_HOST = "owui-lan.test"
+# The renderer keeps some memory of every closed tab.
+_MOST_USES = 30
 # What these do to a context cannot be undone.
 _LASTING = (
     "add_init_script",
@@ -40,7 +42,7 @@ class Profile:
         self.context, self.options, self._slow = context, options, slow
         self.errors: list[str] = []
         self._origins: set[str] = set()
-        self._reusable = True
+        self._reusable, self._uses = True, 0
         # Tabs opened from this one share its process, and with that the app's compiled code. It never runs the app.
         self._keeper = context.new_page()
         self._keeper.goto("/health")
@@ -59,6 +61,7 @@ class Profile:
 
     def begin(self) -> None:
         self.errors.clear()
+        self._uses += 1
         self._origins.add(self.options["base_url"])
         self.context.tracing.start_chunk()
         self._tracing = True
@@ -104,7 +107,7 @@ class Profile:
 
     def wipe(self) -> bool:
         """Forget the person: tabs with their sockets, cookies, storage and permissions. False if we cannot."""
-        if not self._reusable:
+        if not self._reusable or self._uses >= _MOST_USES:
             return False
         context = self.context
         if self._tracing:
@@ -118,9 +121,7 @@ class Profile:
         except Error:
             return False
         while self._origins:
-            self._devtools.send(
-                "Storage.clearDataForOrigin", {"origin": self._origins.pop(), "storageTypes": "all"}
-            )
+            self._devtools.send("Storage.clearDataForOrigin", {"origin": self._origins.pop(), "storageTypes": "all"})
         context.set_offline(False)
         context.clear_cookies()
         context.clear_permissions()
@@ -131,9 +132,7 @@ class Profile:
         page.on("framenavigated", self._note_origin)
         if self._slow > 1:
             with suppress(Error):  # A tab that only starts a download is gone at once.
-                self.context.new_cdp_session(page).send(
-                    "Emulation.setCPUThrottlingRate", {"rate": self._slow}
-                )
+                self.context.new_cdp_session(page).send("Emulation.setCPUThrottlingRate", {"rate": self._slow})
 
     def _note_origin(self, frame: Frame) -> None:
         if (url := urlsplit(frame.url)).scheme in ("http", "https"):

@@ -24,7 +24,7 @@ class Automation:
     def url(self) -> str:
         return f"{URL}/{self.id}"
 
-    def wait_for_runs(self, owner: Actor) -> list[dict[str, Any]]:
+    def wait_for_runs(self, owner: Actor) -> Any:
         """The finished runs, newest first, as soon as there is one."""
         return wait_for(lambda: ok(owner.client().get(f"{self.url}/runs")), what=f"a run of {self.name}")
 

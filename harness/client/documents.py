@@ -49,7 +49,7 @@ def slides(*titles: str) -> bytes:
 def spreadsheet(*rows: Sequence[object]) -> bytes:
     book, saved = openpyxl.Workbook(), io.BytesIO()
     for row in rows:
-        book.worksheets[0].append(row)
+        book.worksheets[0].append(list(row))
     book.save(saved)
     return saved.getvalue()
 

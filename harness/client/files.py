@@ -29,15 +29,11 @@ class File:
         return {"type": "file", "id": self.id, "name": self.name, "url": self.id, "status": "uploaded"}
 
 
-def upload(
-    owner: Actor, name: str = "notes.txt", content: str | bytes = "Some text", *, process: bool = True
-) -> File:
+def upload(owner: Actor, name: str = "notes.txt", content: str | bytes = "Some text", *, process: bool = True) -> File:
     """Upload a file. With `process`, its text has been extracted and embedded when this returns."""
     options = {"process": process, "process_in_background": False}
     body = content.encode() if isinstance(content, str) else content
-    file = File(
-        ok(owner.client().post("/api/v1/files/", params=options, files={"file": (name, body)}))["id"], name
-    )
+    file = File(ok(owner.client().post("/api/v1/files/", params=options, files={"file": (name, body)}))["id"], name)
     if process and (data := ok(owner.client().get(file.url))["data"]).get("status") == "failed":
         raise SetupError(f"The server could not process {name}: {data.get('error')}")
     return file

@@ -26,14 +26,10 @@ def grants(readers: Principals = (), writers: Principals = ()) -> list[dict[str,
     ]
 
 
-def create_shared(
-    owner: Actor, path: str, form: dict[str, Any], readers: Principals, writers: Principals
-) -> Any:
+def create_shared(owner: Actor, path: str, form: dict[str, Any], readers: Principals, writers: Principals) -> Any:
     """Post a form with these grants. The server drops without a word those that the owner may not give."""
     wanted = grants(readers, writers)
     made = ok(owner.client().post(path, json=form | {"access_grants": wanted}))
     if wanted and len(made["access_grants"]) < len(wanted):
-        raise SetupError(
-            f'{path} dropped grants. Does {owner.name} have the "sharing.*" permission for this?'
-        )
+        raise SetupError(f'{path} dropped grants. Does {owner.name} have the "sharing.*" permission for this?')
     return made

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from harness.client.actors import Actor
-from harness.client.grants import EVERYONE, Principals, create_shared, grants
+from harness.client.grants import Principals, create_shared
 from harness.fakes.models.openai import MODEL
 from harness.instance.http import ok
 
@@ -42,13 +42,6 @@ def create(
 def listed(person: Actor) -> dict[str, Any]:
     """The models that this person may choose from, by id and in order."""
     return {model["id"]: model for model in ok(person.client().get("/api/models"))["data"]}
-
-
-def publish(admin: Actor, model_id: str) -> None:
-    """Let everyone use one of a provider's models."""
-    form = {"id": model_id, "access_grants": grants([EVERYONE])}
-    ok(admin.client().post("/api/v1/models/model/access/update", json=form))
-    listed(admin)
 
 
 def connection(url: str, key: str = "sk-listener", **options: Any) -> dict[str, Any]:

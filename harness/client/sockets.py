@@ -65,9 +65,7 @@ class Socket:
         """Acknowledge each such event with what `handler` makes of its data, as a tab answers the server."""
         self._answers[event] = handler
 
-    def events(
-        self, event: str, where: Callable[[Any], object] = lambda _: True, *, since: int = 0
-    ) -> list[Any]:
+    def events(self, event: str, where: Callable[[Any], object] = lambda _: True, *, since: int = 0) -> list[Any]:
         """The data of the events of that name so far. `since` is an earlier `len(received)`."""
         return [data for name, data in self.received[since:] if name == event and where(data)]
 

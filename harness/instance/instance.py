@@ -19,6 +19,9 @@ from harness.instance.server import Server
 from harness.instance.site import Site
 from harness.services.startup import StartError
 
+# A server that has loaded OCR or a language model keeps it. Starting over is the way to give that memory back.
+_MOST_MEMORY = 900 * 2**20
+
 
 class Instance:
     """Boots on first use, and again if it was closed in between, so it can be held for any length of time.
@@ -136,7 +139,7 @@ class Instance:
         server, undone = self.server, False
         try:
             self.until_test_ends.close()
-            if self._baseline and server.is_running and not self._reconfigured:
+            if self._baseline and server.is_running and not self._reconfigured and server.memory < _MOST_MEMORY:
                 with suppress(Exception):  # Whatever state the test left, starting over mends it.
                     undone = self._baseline.restore(server, self._quiet_client())
         finally:

@@ -54,6 +54,11 @@ class Server:
         return self.process is not None and is_alive(self.process)
 
     @property
+    def memory(self) -> int:
+        """Resident bytes."""
+        return self.process.memory_info().rss if self.process else 0
+
+    @property
     def is_measured(self) -> bool:
         return lines.DATA_FILE in self._place.env
 

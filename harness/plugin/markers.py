@@ -130,4 +130,3 @@ def pytest_runtest_setup(item: pytest.Item) -> None:
     for end in ends:
         if target.has(end.version):
             not_applicable(f"until {end.version}")
-NOT_APPLICABLE = _NOT_APPLICABLE

@@ -102,7 +102,9 @@ def _unpack(archive: Path, folder: Path) -> None:
         else:
             # Debian 12's Python predates tarfile's own filters. Only plain files that stay inside are taken.
             with tarfile.open(archive) as tar:
-                files = (each for each in tar if each.isfile() and (folder / each.name).resolve().is_relative_to(folder))
+                files = (
+                    each for each in tar if each.isfile() and (folder / each.name).resolve().is_relative_to(folder)
+                )
                 tar.extractall(folder, files)
     except (shutil.ReadError, tarfile.TarError, zipfile.BadZipFile, EOFError) as error:
         raise HarnessError(f"Cannot unpack {archive}: {error}. Name a whole wheel or sdist.") from None

@@ -44,7 +44,7 @@ def _pytest(suite: str, release: str | None, arguments: Sequence[str]) -> tuple[
     if release:
         env |= {"OPEN_WEBUI_SOURCE_DIR": "", "OPEN_WEBUI_BUILD_DIR": "", "OWUI_TEST_VERSION": ""}
         env["OWUI_TEST_TARGET"] = release
-    options = ["-c", SUITES / suite / "pyproject.toml", f"--rootdir={SUITES}", "--under-nox", f"--results={results}"]
+    options = ["-c", f"{SUITES}/{suite}/pyproject.toml", f"--rootdir={SUITES}", "--under-nox", f"--results={results}"]
     with log.open("w") as output:
         subprocess.run([sys.executable, "-m", "pytest", *options, *arguments], env=env, stdout=output, stderr=output)
     return RESULTS.validate_json(results.read_bytes()) if results.exists() else {}, log.read_text(errors="replace")
@@ -94,7 +94,7 @@ def prove(selection: Sequence[str]) -> list[Proof]:
     for proof in proofs:
         for release in proof.broken_in, proof.fixed_in:
             batches[release, proof.test.partition("/")[0]].add(proof.test)
-    results = {}
+    results: dict[tuple[str, str], Result] = {}
     for (release, suite), tests in sorted(batches.items()):
         print(f"{release}: {len(tests)} of {suite} ...", flush=True)
         workers = [] if len(tests) > 40 else ["-n0"]

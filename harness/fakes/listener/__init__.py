@@ -53,9 +53,7 @@ class Listener(Fake):
 
     def wait_for(self, path: str, where: Callable[[Received], object] = bool) -> Received:
         """The first request to `path` that `where` accepts, as soon as there is one."""
-        seen = wait_for(
-            lambda: self.requests(path), lambda all_: any(map(where, all_)), what=f"a call of {path}"
-        )
+        seen = wait_for(lambda: self.requests(path), lambda all_: any(map(where, all_)), what=f"a call of {path}")
         return next(filter(where, seen))
 
     def answer(self, request: Received) -> Response:
@@ -65,9 +63,7 @@ class Listener(Fake):
 
     def problems(self) -> list[str]:
         uncalled = self._required - {(request.method, request.path) for request in self.received}
-        return super().problems() + [
-            f"The listener's route {' '.join(key)} was never called" for key in uncalled
-        ]
+        return super().problems() + [f"The listener's route {' '.join(key)} was never called" for key in uncalled]
 
     def reset(self) -> None:
         super().reset()

@@ -3,6 +3,7 @@
 import atexit
 import os
 import signal
+import sys
 from importlib import import_module
 from importlib.util import find_spec
 from typing import Any
@@ -16,6 +17,9 @@ _running: list[Any] = []
 
 def start() -> None:
     if _running or DATA_FILE not in os.environ or not (package := find_spec("open_webui")):
+        return
+    # anyio kills its worker processes before they could save, and the server gives them only 2 s to start.
+    if "anyio.to_process" in sys.orig_argv:
         return
     measurement = import_module("coverage").Coverage(
         data_file=os.environ[DATA_FILE],

@@ -90,3 +90,20 @@ def test_a_timer_needs_a_clear_time_in_the_future(user, upstream, at):
     told = use_tool(upstream, user, "timer", {"prompt": "Check the oven", "at": at})
 
     assert told.startswith("Error: at must")
+
+
+def test_a_timer_can_be_cancelled_by_the_users_next_message(user, upstream):
+    upstream.queue(
+        reply.tool_call("timer", {"prompt": "Are you there?", "at": "5s", "cancel_on": ["chat.user_message"]}),
+        reply.text("I will ask again"),
+        # This one is due later, so by its answer the first would have come.
+        reply.tool_call("timer", {"prompt": "Check the oven", "at": "5s"}),
+        reply.text("Timer set"),
+        reply.text("It is baked", when="Check the oven"),
+    )
+    first = ask(user.client(), "Nudge me")
+
+    ask(user.client(), "Here I am", after=first)
+
+    wait_for_reply(user, first, "It is baked")
+    assert all(("user", "Are you there?") not in conversation(request) for request in upstream.chat_requests())

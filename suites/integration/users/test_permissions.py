@@ -1,11 +1,14 @@
 """Each switch that the server enforces: off refuses, and on allows, by default or through a group."""
 
+import io
 import uuid
+import wave
 
 import pytest
 
-from harness.chat import MODEL
-from harness.client import chats, groups, tools
+from harness import reply
+from harness.chat import MODEL, ask, offered_tools
+from harness.client import calendar, chats, folders, groups, tools
 from harness.client.grants import EVERYONE, grants
 from harness.instance.http import ok
 
@@ -164,3 +167,68 @@ def test_reading_aloud_needs_its_permission(user, configure, listener, turn_off,
     assert (speak(user).status_code, listener.requests("/audio/speech")) == (403, [])
     turn_on("chat.tts")
     assert speak(user).content == b"Sound"
+
+
+@both_ways
+@pytest.mark.parametrize(
+    ("feature", "tool"),
+    [("web_search", "search_web"), ("image_generation", "generate_image"), ("code_interpreter", "execute_code")],
+)
+def test_a_features_tool_is_offered_only_with_its_permission(
+    package_instance_with, make_user, configure, upstream, via, feature, tool
+):
+    server = package_instance_with({"ENABLE_WEB_SEARCH": "true", "ENABLE_IMAGE_GENERATION": "true"})
+    person = make_user(on=server)
+    upstream.queue(reply.text("No"), reply.text("Yes"))
+    configure("permissions", on=server, features={feature: False})
+
+    ask(person.client(), "Can you?", features={feature: True})
+    if via == "group":
+        groups.permit(person, f"features.{feature}")
+    else:
+        configure("permissions", on=server, features={feature: True})
+    ask(person.client(), "And now?", features={feature: True})
+
+    assert [tool in offered_tools(request) for request in upstream.chat_requests()] == [False, True]
+
+
+@both_ways
+def test_dictation_needs_its_permission(user, configure, listener, turn_off, turn_on):
+    listener.route("POST", "/audio/transcriptions", {"text": "Good morning"})
+    configure("audio", stt={"OPENAI_API_BASE_URL": listener.url})
+    with wave.open(sound := io.BytesIO(), "wb") as recording:
+        recording.setparams((1, 2, 8000, 0, "NONE", ""))
+        recording.writeframes(bytes(1600))
+
+    def dictate():
+        return user.client().post(
+            "/api/v1/audio/transcriptions", files={"file": ("a.wav", sound.getvalue(), "audio/wav")}
+        )
+
+    turn_off("chat.stt")
+
+    assert (dictate().status_code, listener.requests()) == (403, [])
+    turn_on("chat.stt")
+    assert dictate().json()["text"] == "Good morning"
+
+
+@both_ways
+@pytest.mark.parametrize(
+    ("permission", "make", "is_public"),
+    [
+        pytest.param("sharing.folders", folders.create, False, id="folder", marks=since("0.10.0")),
+        pytest.param("sharing.public_calendars", calendar.create, True, id="public calendar", marks=since("0.12.4")),
+    ],
+)
+def test_changing_who_has_access_needs_its_permission(user, make_user, turn_off, turn_on, permission, make, is_public):
+    reader, thing = make_user(), make(user)
+    sharing = {"access_grants": grants([EVERYONE if is_public else reader])}
+    turn_off(permission)
+
+    user.client().post(f"{thing.url}/access/update", json=sharing)
+    before = reader.client().get(thing.url)
+    turn_on(permission)
+    user.client().post(f"{thing.url}/access/update", json=sharing)
+
+    assert before.status_code in (401, 403, 404)
+    assert reader.client().get(thing.url).json()["id"] == thing.id

@@ -31,14 +31,19 @@ def _settings(owner: Client) -> dict[str, str]:
     return {key: json.dumps(value, sort_keys=True).strip('"') for key, value in exported.items()}
 
 
+def _accounts(owner: Client) -> set[str]:
+    return {account["id"] for account in ok(owner.get("/api/v1/users/all"))["users"]}
+
+
 @dataclass(frozen=True)
 class Baseline:
     settings: Any
+    accounts: set[str]
     rows: Any
 
     @classmethod
     def of(cls, server: Server, owner: Client) -> "Baseline":
-        return cls(_settings(owner), server.database.snapshot())
+        return cls(_settings(owner), _accounts(owner), server.database.snapshot())
 
     def restore(self, server: Server, owner: Client) -> bool:
         """Undo a test in the running server. False if it may have changed what the server holds in memory."""
@@ -59,4 +64,4 @@ class Baseline:
         shutil.rmtree(server.data_dir / "uploads")
         (server.data_dir / "uploads").mkdir()
         ok(owner.get("/api/models"))  # The server answers chats from the list that it last made.
-        return True
+        return _accounts(owner) == self.accounts  # Trust no restore that the server does not show.

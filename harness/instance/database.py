@@ -1,7 +1,6 @@
 """A server's database, seen from outside: emptying it, copying it, and putting a copy back while it runs."""
 
 import sqlite3
-from contextlib import closing
 from pathlib import Path
 from typing import Any
 
@@ -15,34 +14,37 @@ class SqliteDatabase:
         self.url = f"sqlite:///{file}"
         self.env: dict[str, str] = {}  # The file is where the server puts it by default.
         self._file = file
+        self._connection: sqlite3.Connection | None = None
 
     def create(self, template: Any = None) -> None:
         if template:
             self.restore(template)
+            self.drop()
 
     def drop(self) -> None:
-        """The file goes with the data folder."""
+        """Let go of the file, which goes with the data folder."""
+        if self._connection:
+            self._connection.close()
+        self._connection = None
 
     def template(self) -> Any:
         return self.snapshot()
 
     def snapshot(self) -> Any:
         copy = sqlite3.connect(":memory:")
-        with self._connect() as live:
-            live.backup(copy)
+        self._live().backup(copy)
         return copy
 
     def restore(self, snapshot: Any) -> None:
-        with self._connect() as live:
-            live.execute("PRAGMA synchronous=OFF")
-            snapshot.backup(live, sleep=0.002)
+        snapshot.backup(self._live(), sleep=0.002)
 
-    def query(self, sql: str) -> list[tuple[Any, ...]]:
-        with self._connect() as live, live:
-            return live.execute(sql).fetchall()
-
-    def _connect(self) -> closing[sqlite3.Connection]:
-        return closing(sqlite3.connect(self._file, timeout=20))
+    def _live(self) -> sqlite3.Connection:
+        # It stays open. A server that has read the file as a download has lost its lock on it, and then
+        # closing this connection would delete the write-ahead log from under that server.
+        if not self._connection:
+            self._connection = sqlite3.connect(self._file, timeout=20)
+            self._connection.execute("PRAGMA synchronous=OFF")
+        return self._connection
 
 
 class PostgresDatabase:
@@ -70,12 +72,12 @@ class PostgresDatabase:
         return name
 
     def snapshot(self) -> Any:
-        tables = self.query(
+        tables = self._live().execute(
             "SELECT format('%I.%I', schemaname, tablename) FROM pg_tables WHERE "
             "schemaname NOT IN ('pg_catalog', 'information_schema')"
         )
         rows = {}
-        for (table,) in tables:
+        for (table,) in tables.fetchall():
             with self._live().cursor().copy(f"COPY {table} TO STDOUT") as copy:
                 rows[table] = b"".join(copy)
         return rows
@@ -90,10 +92,6 @@ class PostgresDatabase:
                 if rows:
                     with live.cursor().copy(f"COPY {table} FROM STDIN") as copy:
                         copy.write(rows)
-
-    def query(self, sql: str) -> list[tuple[Any, ...]]:
-        cursor = self._live().execute(sql)
-        return cursor.fetchall() if cursor.description else []
 
     def _live(self) -> Any:
         if not self._connection or self._connection.closed:

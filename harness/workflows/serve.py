@@ -18,7 +18,8 @@ USER = {"name": "User", "email": "user@example.com", "password": "user-password"
 def serve(settings: Settings, port: int) -> None:
     if not 0 < port < 65536:
         raise HarnessError(f"--port {port} is no port. Choose one from 1024 to 65535.")
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    for ending in signal.SIGINT, signal.SIGTERM:
+        signal.signal(ending, signal.default_int_handler)
     with (
         suppress(KeyboardInterrupt),
         start_run(settings, [BUILT_FRONTEND], install=True, exposed="your browser has to reach it") as run,

@@ -48,6 +48,8 @@ def test_a_switch_reaches_the_web_client(user, configure, section, setting, feat
         ("admin", {"RESPONSE_WATERMARK": "Généré", "WEBUI_URL": "https://chat.example"}),
         ("models", {"DEFAULT_MODELS": "second", "MODEL_ORDER_LIST": ["second", "scripted"]}),
         ("code_execution", {"CODE_INTERPRETER_PROMPT_TEMPLATE": "Use Python"}),
+        ("images", {"IMAGE_SIZE": "256x256"}),
+        ("ollama", {"OLLAMA_API_CONFIGS": {"0": {"prefix_id": "lab"}}}),
         pytest.param("subagents", {"SUBAGENTS_MAX_CONCURRENT": 3}, marks=since("0.11.0")),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
@@ -176,3 +178,12 @@ def test_a_server_connection_that_is_off_is_saved_and_not_called(admin, listener
     [saved] = admin.client().get(path).json()[field]
     assert saved.items() >= connection.items()
     assert listener.requests("/openapi.json") == []
+
+
+@pytest.mark.parametrize("kind", ["models", "voices"])
+def test_the_speech_engines_models_and_voices_are_listed(user, configure, listener, kind):
+    offered = [{"id": "calm", "name": "Calm"}]
+    listener.route("GET", f"/audio/{kind}", {kind: offered})
+    configure("audio", tts={"ENGINE": "openai", "OPENAI_API_BASE_URL": listener.url, "OPENAI_API_KEY": "key"})
+
+    assert user.client().get(f"/api/v1/audio/{kind}").json() == {kind: offered}

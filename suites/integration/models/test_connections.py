@@ -123,15 +123,16 @@ def test_a_providers_progress_events_are_passed_on(admin, connect, listener):
     assert admin.client().get("/openai/models/0/sse").text == events
 
 
+@pytest.mark.parametrize("method", ["GET", "POST", "PUT", "DELETE"])
 def test_other_paths_are_passed_to_the_provider_only_when_that_is_allowed(
-    instance_with, admin, make_user, configure, listener
+    instance_with, admin, make_user, configure, listener, method
 ):
     server = instance_with({"ENABLE_OPENAI_API_PASSTHROUGH": "true"})
     configure("openai", on=server, **models.connection(f"{listener.url}/v1", model_ids=["tiny"]))
-    listener.route("POST", "/v1/moderations", {"results": []})
+    listener.route(method, "/v1/moderations", {"results": []})
 
-    by_default = admin.client().post("/openai/moderations", json={"input": "Hello"})
-    allowed = make_user(on=server).client().post("/openai/moderations", json={"input": "Hello"})
+    by_default = admin.client().request(method, "/openai/moderations", json={"input": "Hello"})
+    allowed = make_user(on=server).client().request(method, "/openai/moderations", json={"input": "Hello"})
 
     assert (by_default.status_code, allowed.json()) == (403, {"results": []})
     [sent] = listener.requests()

@@ -78,6 +78,17 @@ def test_nothing_that_a_test_leaves_reaches_the_next(instance, pool, make_user, 
     assert upstream.chat_requests()[0]["messages"][-1]["content"] == "Hi"
 
 
+def test_a_download_of_the_database_does_not_spoil_later_rollbacks(instance, pool, make_user):
+    clean, process = snapshot(instance), instance.server.process.pid
+    instance.client().get("/api/v1/utils/db/download")
+
+    for _ in range(3):
+        chats.create(make_user())
+        pool.end_test()
+
+    assert (snapshot(instance), instance.server.process.pid) == (clean, process)
+
+
 def test_preserved_settings_are_put_back_without_a_restart(instance, pool, configure):
     process = instance.server.process.pid
     configure("admin", ENABLE_SIGNUP=True)

@@ -18,6 +18,8 @@ from harness.target.spec import without_credentials
 # Set on reports, and read by the summary. Plain attributes survive the way from a worker.
 TEST_ID, DRIFT, GOOD_NEWS, ABORT, PINS = "owui_id", "owui_drift", "owui_good_news", "owui_abort", "owui_pins"
 ASSERTED = "owui_asserted"
+# pytest's own failures are a wrong marker or a time-out.
+_NO_DRIFT = (Surprise, pytest.fail.Exception)
 
 
 @pytest.hookimpl(wrapper=True)
@@ -76,7 +78,7 @@ def _weigh_known_bug(item: pytest.Item, report: pytest.TestReport, error: BaseEx
 
 def _explain(item: pytest.Item, report: pytest.TestReport, error: BaseException | None) -> None:
     watch, target = watch_of(item), item.config.stash[RUN].target
-    if error and report.when != "teardown" and not _is_assertion(error) and not isinstance(error, Surprise):
+    if error and report.when != "teardown" and not _is_assertion(error) and not isinstance(error, _NO_DRIFT):
         setattr(report, DRIFT, f"{type(error).__name__}: {error}".splitlines()[0][:200])
     sections = {"target": str(target)}
     if report.when == "call":

@@ -3,7 +3,6 @@ import json
 import pytest
 
 from harness.measure.data import Data
-from harness.measure.report import write_report
 
 CASES = """
 import pytest
@@ -25,32 +24,24 @@ def test_sweep(instance_with):
 """
 
 
-def measured(folder):
-    """The handlers that ran, and the operations that are missing."""
-    files = json.loads((folder / "coverage.json").read_text())["files"]
-    handlers = {"notes": "get_notes", "prompts": "get_prompts", "skills": "get_skills"}
-    ran = {
-        router
-        for router, handler in handlers.items()
-        if files[f"open_webui/routers/{router}.py"]["functions"][handler]["executed_lines"]
-    }
-    return ran, set(json.loads((folder / "routes.json").read_text())["missing"]), set(files)
-
-
 @pytest.mark.slow
+@pytest.mark.timeout(600)
 def test_killed_and_restarted_servers_are_measured_and_runs_merge(project, pinned):
     on = {"OWUI_TEST_COVERAGE": "1"}
-    project.write(CASES).run("-k", "notes or sweep", env=on)
-    project.run("-k", "prompts", env=on | {"OWUI_TEST_COVERAGE_DIR": "other", "OWUI_TEST_PRELOAD": "0"})
-    first = Data(project.folder / "coverage-report")
+    other = on | {"OWUI_TEST_COVERAGE_DIR": "other", "OWUI_TEST_PRELOAD": "0"}
+    # A report takes half a minute, so only the last run makes one.
+    project.write(CASES).run("-k", "prompts", "--no-summary", env=other)
+    report = project.folder / "coverage-report"
+    Data(report).absorb(Data(project.folder / "other"))
 
-    ran, missing, files = measured(first.report_dir)
-    first.absorb(Data(project.folder / "other"))
-    write_report(first, pinned)
-    ran_in_both, missing_in_both, _ = measured(first.report_dir)
+    run = project.run("-k", "notes or sweep", "--keep-coverage", env=on)
 
-    assert (ran, ran_in_both) == ({"notes"}, {"notes", "prompts"})
-    assert "GET /api/v1/notes/" not in missing
-    assert {"GET /api/v1/folders/{id}", "GET /api/v1/skills/"} <= missing
-    assert missing - missing_in_both == {"GET /api/v1/prompts/"}
+    files = json.loads((report / "coverage.json").read_text())["files"]
+    handlers = {name: files[f"open_webui/routers/{name}.py"]["functions"] for name in ("notes", "prompts", "skills")}
+    assert [name for name, found in handlers.items() if found[f"get_{name}"]["executed_lines"]] == ["notes", "prompts"]
     assert len(files) == len(list(pinned.code.backend.glob("open_webui/**/*.py")))
+    routes = json.loads((report / "routes.json").read_text())
+    assert routes["succeeded"] == 2
+    assert {"GET /api/v1/notes/", "GET /api/v1/prompts/"}.isdisjoint(routes["missing"])
+    assert "statements, worst first" in run.output
+    assert (report / "html" / "index.html").is_file()

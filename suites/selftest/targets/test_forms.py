@@ -9,6 +9,7 @@ import pytest
 
 from harness.errors import HarnessError
 from harness.settings import read_settings
+from harness.target.archives import Archives
 from harness.target.resolve import prepare
 
 HEALTH = """
@@ -66,15 +67,17 @@ def test_an_sdist_is_unpacked(checkout, tmp_path, pinned):
     assert (target.code.backend / "open_webui/marker.txt").read_text() == "from the sdist"
 
 
-def test_a_wheel_is_installed_with_its_own_requirements(tmp_path):
+def test_a_wheel_brings_its_own_requirements_with_the_extra_all(tmp_path):
+    requires = ["fastapi==1", "pgvector==2; extra == 'all'", "mariadb==3; extra == 'mariadb'"]
+    metadata = "Name: open-webui\nVersion: 0.11.0+mine\n" + "".join(f"Requires-Dist: {each}\n" for each in requires)
     with zipfile.ZipFile(tmp_path / "fork.whl", "w") as wheel:
         wheel.writestr("open_webui/main.py", "")
-        wheel.writestr("open_webui-0.11.0.dist-info/METADATA", "Name: open-webui\nVersion: 0.11.0+mine\n")
+        wheel.writestr("open_webui-0.11.0.dist-info/METADATA", metadata)
 
-    target = prepared(target=str(tmp_path / "fork.whl"), cache_dir=tmp_path / "cache")
+    code = Archives(read_settings().model_copy(update={"cache_dir": tmp_path})).wheel(tmp_path / "fork.whl")
 
-    assert (target.version, (target.code.backend / "open_webui/main.py").is_file()) == ("0.11.0", True)
-    assert target.python.is_relative_to(tmp_path / "cache")
+    assert (code.version, code.requirements.split()) == ("0.11.0+mine", ["fastapi==1", "pgvector==2"])
+    assert (code.backend / "open_webui/main.py").is_file()
 
 
 def test_a_git_ref_is_fetched_as_it_is_now(checkout):

@@ -1,6 +1,7 @@
 """The scripted provider, as OpenAI's own client sees it."""
 
 import math
+import uuid
 
 import openai
 import pytest
@@ -117,7 +118,7 @@ def test_the_models_are_listed(client):
 @pytest.mark.parametrize("encoding", [openai.omit, "float"], ids=["base64", "float"])
 def test_texts_that_share_words_are_close(provider, encoding):
     client = openai.OpenAI(base_url=provider.base_url, api_key=API_KEY)
-    texts = ["otters eat fish", "Otters eat fish!", "what do otters eat", "rockets burn fuel"]
+    texts = ["otters eat fish", f"Otters eat fish! {uuid.uuid4()}", "what do otters eat", "rockets burn fuel"]
 
     first, *others = (
         each.embedding for each in client.embeddings.create(model="e", input=texts, encoding_format=encoding).data

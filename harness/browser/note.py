@@ -15,6 +15,10 @@ class NotePage:
     def append(self, text: str) -> None:
         """Type at the end of a note whose last line is short. A newline is the Enter key."""
         self.text.get_by_role("paragraph").last.click()
+        # The editor hears of a moved caret a moment later, and until then types at the old place.
+        at_end = "box => { const { $to } = box.editor.state.selection; return $to.pos === $to.end() }"
+        self.page.keyboard.press("End")
+        self.page.wait_for_function(at_end, arg=self.text.element_handle())
         self.page.keyboard.type(text)
 
     def click_at_start(self) -> None:

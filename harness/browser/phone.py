@@ -1,5 +1,7 @@
 """A finger on a phone's screen. Playwright can tap, but only the browser's own protocol can swipe."""
 
+import time
+
 from playwright.sync_api import Locator, Page
 
 _STEPS = 8
@@ -13,10 +15,13 @@ def swipe(start: Locator, *, right: float = 0, down: float = 0) -> None:
         " return [box.x + box.width / 2, box.y + box.height / 2] }"
     )
     devtools = start.page.context.new_cdp_session(start.page)
+    # The finger rests before it lifts. Otherwise the page flings, and the next tap only stops that.
+    began = time.time() - 0.2
     for step in range(_STEPS + 1):
         point = {"x": x + right * step / _STEPS, "y": y + down * step / _STEPS}
         kind = "touchMove" if step else "touchStart"
-        devtools.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": [point]})
+        touch = {"type": kind, "touchPoints": [point], "timestamp": began + step / 100}
+        devtools.send("Input.dispatchTouchEvent", touch)
     devtools.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
     devtools.detach()
 

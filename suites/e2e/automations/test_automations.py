@@ -41,8 +41,6 @@ def test_a_weekly_automation_is_scheduled_in_the_browsers_time_zone(owner, page_
     day = datetime.now(ZoneInfo(ZONE)) + timedelta(days=3)
 
     page.get_by_role("button", name="Create", exact=True).click()
-    page.get_by_placeholder("Automation title").fill("Digest")
-    page.get_by_placeholder("Enter prompt here.").fill("Sum up the week")
     dialog(page).get_by_role("button", name="Select model").click()
     choose(page, "second")
     dialog(page).get_by_role("button", name="Daily").click()
@@ -51,6 +49,9 @@ def test_a_weekly_automation_is_scheduled_in_the_browsers_time_zone(owner, page_
     schedule.get_by_role("textbox").fill("07:30")
     schedule.get_by_role("button", name=f"{day:%a}"[:2], exact=True).click()
     page.get_by_placeholder("Automation title").click()
+    # Typed last, since the dialog empties these fields a moment after it opens.
+    page.get_by_placeholder("Automation title").fill("Digest")
+    page.get_by_placeholder("Enter prompt here.").fill("Sum up the week")
     confirm(page, "Create")
 
     expect(page.get_by_text("No runs yet")).to_be_visible()

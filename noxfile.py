@@ -52,7 +52,6 @@ def report(session: nox.Session, name: str = "junit") -> Path:
 
 
 def pytest(session: nox.Session, suite: str, junit: Path, *options: str, env: dict[str, str] | None = None) -> int:
-
     ours = ["-c", f"suites/{suite}/pyproject.toml", "--rootdir=suites", "--under-nox", f"--junitxml={junit}"]
     return run(session, install(session, suite) / "pytest", *ours, *options, *session.posargs, env=env)
 
@@ -123,7 +122,7 @@ def smoke(session: nox.Session) -> None:
         for name in ("integration", "e2e")
         for back_end, env in {"sqlite": SQLITE, "postgres-redis": POSTGRES_REDIS}.items()
     }
-    finish(session, *several(session, parts, "-m", "smoke"))
+    finish(session, *several(session, parts, "-m", "smoke", "-o", "area_needs="))
 
 
 @nox.session

@@ -58,6 +58,10 @@ class Settings(BaseSettings):
         """Whether servers are forked from a preloaded parent. Only Linux makes that safe."""
         return self.preload and sys.platform == "linux"
 
+    def aimed_at(self, target: str) -> "Settings":
+        """These settings for another target, without those that describe this one."""
+        return self.model_copy(update={"target": target, "source_dir": None, "version": None, "build_dir": None})
+
     @model_validator(mode="before")
     @classmethod
     def _as_people_type_them(cls, values: dict[str, Any]) -> dict[str, Any]:

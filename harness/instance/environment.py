@@ -13,7 +13,7 @@ from harness.fakes.models import openai
 from harness.instance.inside import guard, lines
 from harness.instance.run import Run
 from harness.sandbox.ports import HOST, claim_port, claimed_ports
-from harness.services.programs import PANDOC
+from harness.services.programs import FFMPEG, PANDOC
 
 INSIDE_PACKAGE = "owui_tests_inside"
 
@@ -71,7 +71,7 @@ def surroundings(run: Run, provider_url: str) -> Iterator[Surroundings]:
         if run.settings.coverage:  # The backend runs on this same Python, so it can take our copy.
             (folder / "path" / "coverage").symlink_to(str(distribution("coverage").locate_file("coverage")))
         nowhere = f"http://{HOST}:{dead_port}"
-        programs = [str(pandoc.parent)] if (pandoc := PANDOC.find()) else []
+        programs = [str(found.parent) for program in (PANDOC, FFMPEG) if (found := program.find())]
         env = {
             "PATH": os.pathsep.join([str(run.target.python.parent), *programs, "/usr/bin", "/bin"]),
             "HOME": str(folder / "home"),

@@ -5,17 +5,13 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 
 from harness.errors import HarnessError
+from harness.instance import needs as needing
 from harness.sandbox import network
 from harness.sandbox.scratch import Scratch, new_scratch
 from harness.services import programs
 from harness.settings import Settings
-from harness.target.frontend import Frontend
 from harness.target.model import Target
 from harness.target.resolve import prepare
-
-# What a run may need, beside the names of system programs.
-BUILT_FRONTEND = "built-frontend"
-FRONTEND_WORKSPACE = "frontend-workspace"
 
 
 @dataclass(frozen=True)
@@ -52,27 +48,12 @@ def start_run(
             settings.log_dir.mkdir(parents=True, exist_ok=True)
         except OSError as error:
             raise HarnessError(f"Cannot make OPEN_WEBUI_LOG_DIR: {error}. Name another folder.") from None
+    target = prepare(settings)
     if install:
-        wanted = {*needs, *(["redis"] if settings.redis else [])} - ({"chromium"} if settings.chromium else set())
-        programs.install(program for name, program in programs.PROGRAMS.items() if name in wanted)
+        needing.install(needs, settings)
     if settings.redis:
         programs.REDIS.path()
-    target = _with_frontend(prepare(settings), settings, needs, install)
+    target = needing.with_frontend(target, settings, needs, may_install=install)
     exposed = exposed or network.isolate()
     with new_scratch() as scratch:
         yield Run(settings, target, scratch, exposed)
-
-
-def _with_frontend(target: Target, settings: Settings, needs: Collection[str], install: bool) -> Target:
-    def provide_node() -> None:
-        programs.install([programs.NODE] if install else [])
-        programs.NODE.path()
-
-    code = target.code
-    if FRONTEND_WORKSPACE in needs and programs.NODE.find():
-        target = target.model_copy(update={"workspace": Frontend(code, settings, provide_node).workspace()})
-    comes_built = settings.build_dir or code.is_release or (code.frontend and not code.source)
-    if BUILT_FRONTEND in needs and not comes_built:
-        built = Frontend(code, settings, provide_node).current()
-        target = target.model_copy(update={"code": code.model_copy(update={"frontend": built})})
-    return target

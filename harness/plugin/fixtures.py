@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 import httpx
@@ -12,11 +13,13 @@ from harness.access import Cast
 from harness.client import actors, config
 from harness.client.actors import Actor
 from harness.errors import SetupError, tail
+from harness.fakes.base import Fake
 from harness.fakes.listener import Listener
 from harness.fakes.models.openai import Provider
 from harness.instance.environment import Overrides
 from harness.instance.instance import Instance
 from harness.instance.pool import Pool
+from harness.instance.run import Run
 from harness.instance.site import Site
 from harness.plugin.session import RUN
 from harness.plugin.watch import watch_of
@@ -48,9 +51,40 @@ def listener() -> Iterator[Listener]:
 
 
 @pytest.fixture(scope="session")
-def pool(pytestconfig: pytest.Config, upstream: Provider) -> Iterator[Pool]:
-    """The worker's instances."""
-    with Site(pytestconfig.stash[RUN], upstream.base_url) as site, Pool(site) as pool:
+def _kept() -> Iterator[Callable[..., Any]]:
+    with ExitStack() as stack:
+        yield cache(lambda start, *arguments: stack.enter_context(start(*arguments)))
+
+
+@pytest.fixture
+def fake(request: pytest.FixtureRequest, _kept: Callable[..., Any]) -> Callable[..., Fake]:
+    """`fake(Ollama)`: the worker's stand-in of that kind. Its address is stable, and each test finds it empty."""
+
+    @cache
+    def get(kind: type[Fake]) -> Fake:
+        made: Fake = _kept(kind)
+        watch_of(request.node).add_fake(made)
+        return made
+
+    return get
+
+
+@pytest.fixture(scope="session")
+def service(this_run: Run, _kept: Callable[..., Any]) -> Callable[..., Any]:
+    """`service(start_moto)`: a real program, started once for the worker as `start(scratch, settings)`."""
+    return lambda start: _kept(start, this_run.scratch, this_run.settings)
+
+
+@pytest.fixture(scope="session")
+def this_run(pytestconfig: pytest.Config) -> Run:
+    """This run's `.settings` and `.scratch`, for a test that starts a program of its own."""
+    return pytestconfig.stash[RUN]
+
+
+@pytest.fixture(scope="session")
+def pool(this_run: Run, upstream: Provider, _kept: Callable[..., Any]) -> Iterator[Pool]:
+    """The worker's instances. They end before the fakes and services that they talk to."""
+    with Site(this_run, upstream.base_url) as site, Pool(site) as pool:
         yield pool
 
 
@@ -71,10 +105,9 @@ def _independent(request: pytest.FixtureRequest, pool: Pool, upstream: Provider,
     watch.add_fake(upstream)
     watch.add_fake(listener)
     with ExitStack() as ending:
-        ending.callback(listener.reset)
-        ending.callback(upstream.reset)
+        ending.callback(watch.reset_fakes)
         ending.callback(pool.end_test)
-        ending.callback(upstream.reset)  # Held replies have to go before the server can come to rest.
+        ending.callback(watch.reset_fakes)  # Held replies have to go before the server can come to rest.
         yield
 
 
@@ -193,9 +226,9 @@ def configure(pool: Pool, preserve: Callable[..., None]) -> Callable[..., None]:
 
 
 @pytest.fixture
-def redis(pytestconfig: pytest.Config) -> Iterator[Redis]:
+def redis(this_run: Run) -> Iterator[Redis]:
     """A real Redis of the test's own, whatever the mode: `instance_with(redis.env)`."""
-    with start_redis(pytestconfig.stash[RUN].scratch) as server:
+    with start_redis(this_run.scratch) as server:
         yield server
 
 

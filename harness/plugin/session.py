@@ -19,7 +19,8 @@ RUN = pytest.StashKey[Run]()
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
-    parser.addini("needs", "system programs, built-frontend, frontend-workspace", type="args", default=[])
+    parser.addini("needs", "what is installed before the run; see harness.instance.needs", type="args", default=[])
+    parser.addini("area_needs", "lines of `area: need need`, for runs that have that area", type="linelist", default=[])
     parser.addoption("--under-nox", action="store_true", help="install missing programs, or fail; never skip")
 
 
@@ -57,7 +58,18 @@ def _start(config: pytest.Config, stack: ExitStack) -> Run:
     under_nox = config.option.under_nox
     if under_nox:
         die_with_parent()
-    return stack.enter_context(start_run(read_settings(), config.getini("needs"), install=under_nox))
+    return stack.enter_context(start_run(read_settings(), _needs(config), install=under_nox))
+
+
+def _needs(config: pytest.Config) -> list[str]:
+    needs: list[str] = list(config.getini("needs"))
+    chosen = [Path(argument.partition("::")[0]).resolve() for argument in config.args]
+    for line in config.getini("area_needs"):
+        name, _, more = line.partition(":")
+        area = (suites.suite_folder(config) / name).resolve()
+        if any(area.is_relative_to(path) or path.is_relative_to(area) for path in chosen):
+            needs += more.split()
+    return needs
 
 
 @pytest.hookimpl(optionalhook=True)

@@ -18,11 +18,12 @@ before any assertion, suspect the test. docs/writing-tests.md says how to repair
 
 def pytest_configure(config: pytest.Config) -> None:
     if not hasattr(config, "workerinput"):
-        config.pluginmanager.register(Summary())
+        config.pluginmanager.register(Summary(config))
 
 
 class Summary:
-    def __init__(self) -> None:
+    def __init__(self, config: pytest.Config) -> None:
+        self._config = config
         self._aborted = False
         self._verdicts = 0
 
@@ -32,6 +33,8 @@ class Summary:
             if self._aborted:  # Each worker meets the same error, and once is enough.
                 report.outcome, report.longrepr = "skipped", (report.location[0], 0, "the run was aborted")
             self._aborted = True
+            # On a CI machine pytest's short summary would give the whole error a second time.
+            self._config.option.force_short_summary = True
         self._verdicts += report.when == "call" and (not report.skipped or hasattr(report, "wasxfail"))
 
     @pytest.hookimpl(tryfirst=True)

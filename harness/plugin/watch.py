@@ -15,10 +15,16 @@ class Watch:
     # Each gives sections of a failure report, by title.
     witnesses: list[Callable[[], dict[str, str]]] = field(default_factory=list)
     passed: bool = False
+    _fakes: list[Fake] = field(default_factory=list)
 
     def add_fake(self, fake: Fake) -> None:
+        self._fakes.append(fake)
         self.checks.append(fake.problems)
         self.witnesses.append(lambda: {f"what the {fake.name} was sent": fake.transcript()})
+
+    def reset_fakes(self) -> None:
+        for fake in self._fakes:
+            fake.reset()
 
 
 _WATCH = pytest.StashKey[Watch]()

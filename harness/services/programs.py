@@ -43,8 +43,10 @@ CHROMIUM = Program(
     {"apt-get": "chromium-headless-shell fonts-liberation", "dnf": "chromium"},
 )
 NODE = Program("Node", ("npm",), {"apt-get": "nodejs npm", "dnf": "nodejs npm", "brew": "node@22"})
+FFMPEG = Program("FFmpeg", ("ffmpeg",), {"apt-get": "ffmpeg", "dnf": "ffmpeg-free", "brew": "ffmpeg"})
+NGINX = Program("nginx", ("nginx", "/usr/sbin/nginx"), {"apt-get": "nginx-light", "dnf": "nginx", "brew": "nginx"})
 
-PROGRAMS = {program.name.lower(): program for program in (REDIS, PANDOC, CHROMIUM, NODE)}
+PROGRAMS = {program.name.lower(): program for program in (REDIS, PANDOC, CHROMIUM, NODE, FFMPEG, NGINX)}
 
 
 def remedy(missing: Sequence[Program]) -> str:
@@ -69,7 +71,7 @@ def install(programs: Iterable[Program]) -> None:
 def _install_commands(programs: Sequence[Program]) -> list[list[str]]:
     sudo = [] if os.geteuid() == 0 else ["sudo"]
     recipes = {
-        "apt-get": [[*sudo, "apt-get", "update"], [*sudo, "apt-get", "install", "-y"]],
+        "apt-get": [[*sudo, "apt-get", "update"], [*sudo, "apt-get", "install", "-y", "--no-install-recommends"]],
         "dnf": [[*sudo, "dnf", "install", "-y"]],
         "brew": [["brew", "install"]],
     }

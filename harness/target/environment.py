@@ -3,10 +3,9 @@
 import sys
 from pathlib import Path
 
-from uv import find_uv_bin
-
 from harness.settings import Settings
 from harness.steps import run_tool, step
+from harness.target import virtualenv
 from harness.target.cache import cached, digest, is_complete
 from harness.target.model import ADDED, EXCLUDED, Code
 
@@ -25,10 +24,9 @@ def backend_python(code: Code, settings: Settings) -> Path:
 
 
 def _environment(code: Code, settings: Settings) -> Path:
-    base_python = Path(sys.executable).resolve()
     pins = sorted({pin for line in code.requirements.splitlines() if (pin := line.split(" #")[0].strip())})
     pins = [pin for pin in pins if not pin.startswith("#")] + ADDED
-    key = digest(str(base_python), sys.version, *pins, *EXCLUDED)
+    key = digest(*virtualenv.INTERPRETER, *pins, *EXCLUDED)
     shelf = settings.cache_dir / "environments"
     # A checkout with a release's pins takes that release's environment, frozen as it is.
     if not code.published and (built := sorted(filter(is_complete, shelf.glob(f"{key}-*/")))):
@@ -38,13 +36,9 @@ def _environment(code: Code, settings: Settings) -> Path:
         (entry / "requirements.txt").write_text("\n".join(pins), encoding="utf-8")
         (entry / "excluded.txt").write_text("\n".join(EXCLUDED))
         failure = f"Cannot install the requirements of Open WebUI {code.version} ({code.description}):"
-        uv = find_uv_bin()
-        install = [uv, "pip", "install", "--python", "bin/python", "--compile-bytecode"]
-        install += ["-r", "requirements.txt", "--excludes", "excluded.txt"]
-        install += ["--exclude-newer", code.published] if code.published else []
+        wanted = ["-r", "requirements.txt", "--excludes", "excluded.txt"]
+        wanted += ["--exclude-newer", code.published] if code.published else []
         with step(f"Installing the requirements of Open WebUI {code.version} (about 2 GB, once)"):
-            create = [uv, "venv", "--allow-existing", "--no-project", "--python", str(base_python), "."]
-            run_tool(create, failure=failure, cwd=entry)
-            run_tool(install, failure=failure, cwd=entry, env={"UV_DEFAULT_INDEX": settings.index_url})
+            virtualenv.create(entry, wanted, settings, failure=failure)
 
     return cached(shelf / f"{key}-{(code.published or 'open')[:10]}", build)

@@ -14,8 +14,9 @@ from harness.browser.chromium import start_chromium
 from harness.browser.profile import origin_of
 from harness.client import actors
 from harness.errors import HarnessError
+from harness.instance.needs import BUILT_FRONTEND
 from harness.instance.pool import Pool
-from harness.instance.run import BUILT_FRONTEND, Run, start_run
+from harness.instance.run import Run, start_run
 from harness.settings import read_settings
 from harness.workflows.standalone import echoing_site
 

@@ -6,7 +6,8 @@ from contextlib import closing, suppress
 from harness.client import actors
 from harness.errors import HarnessError, tail
 from harness.instance.instance import Instance
-from harness.instance.run import BUILT_FRONTEND, start_run
+from harness.instance.needs import BUILT_FRONTEND
+from harness.instance.run import start_run
 from harness.settings import Settings
 from harness.wait import wait_for
 from harness.workflows.standalone import echoing_site

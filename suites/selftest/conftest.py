@@ -1,5 +1,6 @@
 """Selftests start whole runs of their own, inside this run's namespace, and look at what those did."""
 
+import json
 import os
 import shutil
 import signal
@@ -45,7 +46,7 @@ class Project:
     def __init__(self, folder, release):
         self.folder = folder
         self.env = {name: value for name, value in os.environ.items() if not name.startswith(_MODE)}
-        self.env |= {"OWUI_TEST_TARGET": release, "OWUI_TEST_SLOW": "0", "COLUMNS": "200"}
+        self.env |= {"OWUI_TEST_TARGET": release, "OWUI_TEST_SLOW": "0", "COLUMNS": "200", "CI": "1"}
         folder.mkdir(exist_ok=True)
         (folder / "pytest.ini").write_text("[pytest]\naddopts = -p harness.plugin --strict-markers\n")
 
@@ -95,3 +96,16 @@ def checkout(tmp_path, pinned):
     copy = tmp_path / "my fork"
     shutil.copytree(pinned.code.source, copy, ignore=shutil.ignore_patterns("locales", "assets"))
     return copy
+
+
+@pytest.fixture
+def in_backend(target):
+    """Run a script on the target's Python, which has most vendors' clients, and give what it prints as JSON."""
+
+    def run(script, *arguments):
+        command = [target.python, "-I", "-c", textwrap.dedent(script), *map(str, arguments)]
+        done = subprocess.run(command, capture_output=True, text=True, env={})
+        assert done.returncode == 0, done.stderr
+        return json.loads(done.stdout)
+
+    return run

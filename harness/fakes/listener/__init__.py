@@ -6,7 +6,6 @@ from typing import Any
 from starlette.responses import JSONResponse, Response
 
 from harness.fakes.base import Fake, Received
-from harness.wait import wait_for
 
 
 class Listener(Fake):
@@ -47,14 +46,6 @@ class Listener(Fake):
         if not optional:
             self._required.add((method.upper(), path))
         return self.url + path
-
-    def requests(self, path: str | None = None) -> list[Received]:
-        return [request for request in self.received if path in (None, request.path)]
-
-    def wait_for(self, path: str, where: Callable[[Received], object] = bool) -> Received:
-        """The first request to `path` that `where` accepts, as soon as there is one."""
-        seen = wait_for(lambda: self.requests(path), lambda all_: any(map(where, all_)), what=f"a call of {path}")
-        return next(filter(where, seen))
 
     def answer(self, request: Received) -> Response:
         if respond := self._routes.get((request.method, request.path)):

@@ -10,7 +10,7 @@ from typing import Any
 from starlette.responses import JSONResponse, Response
 from starlette.types import Receive, Scope, Send
 
-from harness.fakes.base import Hangup
+from harness.fakes.failures import Hangup
 from harness.fakes.models.script import Cut, Hold, Raw, Reasoning, Reply, ToolCall
 
 Json = dict[str, Any]

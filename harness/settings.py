@@ -26,6 +26,8 @@ def _database(name: str) -> str:
 
 
 AbsolutePath = Annotated[Path, AfterValidator(lambda path: path.expanduser().resolve())]
+# Not resolved: a virtualenv's Python is a link, and knows its packages only by that name.
+ProgramPath = Annotated[FilePath, BeforeValidator(os.path.expanduser), AfterValidator(Path.absolute)]
 Release = Annotated[str, AfterValidator(lambda text: str(Version(text)))]
 DatabaseKind = Annotated[Literal["sqlite", "postgres"], BeforeValidator(_database)]
 
@@ -42,9 +44,14 @@ class Settings(BaseSettings):
     redis: bool = Field(default=False, alias="OWUI_TEST_REDIS")
     preload: bool = Field(default=True, alias="OWUI_TEST_PRELOAD")
     slow: float = Field(default=4, alias="OWUI_TEST_SLOW", ge=0, le=20)
-    chromium: Annotated[FilePath, BeforeValidator(os.path.expanduser)] | None = Field(
-        default=None, alias="OWUI_TEST_CHROMIUM"
-    )
+    chromium: ProgramPath | None = Field(default=None, alias="OWUI_TEST_CHROMIUM")
+    open_terminal_bin: ProgramPath | None = Field(default=None, alias="OPEN_TERMINAL_BIN")
+    oix_python: ProgramPath | None = Field(default=None, alias="OIX_PYTHON")
+    terminals_service_image: str | None = Field(default=None, alias="TERMINALS_SERVICE_IMAGE")
+    open_terminal_image: str | None = Field(default=None, alias="OPEN_TERMINAL_IMAGE")
+    open_terminal_full_image: str | None = Field(default=None, alias="OPEN_TERMINAL_FULL_IMAGE")
+    require_terminals: bool = Field(default=False, alias="OWUI_TEST_REQUIRE_TERMINALS")
+    require_full_terminal: bool = Field(default=False, alias="OWUI_TEST_REQUIRE_FULL_TERMINAL")
     coverage: bool = Field(default=False, alias="OWUI_TEST_COVERAGE")
     coverage_dir: AbsolutePath = Field(default=Path("coverage-report"), alias="OWUI_TEST_COVERAGE_DIR")
     cache_dir: AbsolutePath = Field(default=user_cache_path("owui-tests"), alias="OWUI_TEST_CACHE_DIR")

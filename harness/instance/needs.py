@@ -16,7 +16,8 @@ _RELEASE = "release-"
 
 
 def install(needs: Collection[str], settings: Settings) -> None:
-    wanted = {*needs, *(["redis"] if settings.redis else [])} - ({"chromium"} if settings.chromium else set())
+    own = {"chromium": settings.chromium, "open-terminal": settings.open_terminal_bin, "oix": settings.oix_python}
+    wanted = {need for need in [*needs, *(["redis"] if settings.redis else [])] if not own.get(need)}
     releases = {need for need in wanted if need.startswith(_RELEASE)}
     if unknown := wanted - {*programs.PROGRAMS, *outside.names(), *releases, BUILT_FRONTEND, FRONTEND_WORKSPACE}:
         raise HarnessError(f"The suite needs {', '.join(sorted(unknown))}, which the harness does not know.")

@@ -6,8 +6,10 @@ import pwd
 import secrets
 import shutil
 import signal
-from collections.abc import Iterator
-from contextlib import contextmanager
+import subprocess
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, ExitStack, contextmanager
+from functools import partial
 from importlib.metadata import distribution
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -31,11 +33,23 @@ _SETTINGS = {
     "dynamic_shared_memory_type": "mmap",
 }
 
+Spawn = Callable[[], AbstractContextManager[subprocess.Popen[bytes]]]
+
 
 class Postgres:
-    def __init__(self, port: int, password: str) -> None:
+    def __init__(self, port: int, password: str, programs: Path, log: Path, spawn: Spawn) -> None:
+        self.programs, self.log = programs, log
         self._address = f"postgresql://postgres:{password}@{HOST}:{port}"
         self._numbers = itertools.count()
+        self._spawn, self._running = spawn, ExitStack()
+
+    def start(self) -> None:
+        process = self._running.enter_context(self._spawn())
+        wait_until_up("Postgres", ready=self.accepts_connections, alive=lambda: process.poll() is None, log=self.log)
+
+    def stop(self) -> None:
+        """Without a checkpoint, so that the next start has to recover as after a crash."""
+        self._running.close()
 
     def url(self, database: str) -> str:
         return f"{self._address}/{database}"
@@ -93,7 +107,10 @@ def start_postgres(scratch: Scratch) -> Iterator[Postgres]:
 
         options = [f"--{name}={value}" for name, value in {**_SETTINGS, "port": port}.items()]
         command: list[str | Path] = [programs / "postgres", "-D", "data", *options]
-        with scratch.spawn(command, env=env, cwd=folder, log=log, user=user, stop=signal.SIGQUIT) as process:
-            postgres = Postgres(port, password)
-            wait_until_up("Postgres", ready=postgres.accepts_connections, alive=lambda: process.poll() is None, log=log)
+        spawn = partial(scratch.spawn, command, env=env, cwd=folder, log=log, user=user, stop=signal.SIGQUIT)
+        postgres = Postgres(port, password, programs, log, spawn)
+        try:
+            postgres.start()
             yield postgres
+        finally:
+            postgres.stop()

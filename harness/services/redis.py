@@ -1,22 +1,23 @@
 """A real Redis server."""
 
 import secrets
-import socket
-from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass
+import signal
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import Any
 
-from harness.errors import SetupError
-from harness.sandbox.ports import HOST, claim_port, is_listening
+from harness.sandbox.ports import HOST, claim_port
 from harness.sandbox.scratch import Scratch
 from harness.services.programs import REDIS
-from harness.services.startup import wait_until_up
+from harness.services.startup import serving
 
 
-@dataclass(frozen=True)
 class Redis:
-    port: int
-    password: str
+    def __init__(self, scratch: Scratch, folder: Path, port: int, password: str, options: Sequence[str]) -> None:
+        self.port, self.password = port, password
+        self._scratch, self._folder, self._options = scratch, folder, options
+        self._running = ExitStack()
 
     @property
     def url(self) -> str:
@@ -27,20 +28,48 @@ class Redis:
         """The settings that put a server on this Redis."""
         return {"REDIS_URL": self.url, "WEBSOCKET_MANAGER": "redis"}
 
+    def start(self) -> None:
+        """It starts empty."""
+        config = self._folder / "redis.conf"  # A file keeps the password out of the list of processes.
+        config.write_text(f'bind {HOST}\nport {self.port}\nrequirepass "{self.password}"\n')
+        command: list[str | Path] = [REDIS.path(), config, *self._options]
+        self._process = self._running.enter_context(
+            serving(self._scratch, "Redis", command, port=self.port, folder=self._folder)
+        )
+
+    def stop(self) -> None:
+        self._running.close()
+
+    def restart(self) -> None:
+        self.stop()
+        self.start()
+
+    @contextmanager
+    def frozen(self) -> Iterator[None]:
+        """Connections stay open, and nothing is answered."""
+        self._process.send_signal(signal.SIGSTOP)
+        try:
+            yield
+        finally:
+            self._process.send_signal(signal.SIGCONT)
+
+    def call(self, *command: object) -> Any:
+        import redis  # Imported late: most runs have no Redis.
+
+        with redis.Redis(HOST, self.port, password=self.password, decode_responses=True, protocol=2) as connection:
+            return connection.execute_command(*command)
+
     def flush(self) -> None:
-        with socket.create_connection((HOST, self.port)) as connection, connection.makefile("rb") as answers:
-            connection.sendall(f"AUTH {self.password}\r\nFLUSHALL\r\n".encode())
-            if (said := answers.readline() + answers.readline()) != b"+OK\r\n" * 2:
-                raise SetupError(f"Redis did not flush: {said!r}")
+        self.call("FLUSHALL")
 
 
 @contextmanager
-def start_redis(scratch: Scratch) -> Iterator[Redis]:
-    program = REDIS.path()
+def start_redis(scratch: Scratch, options: Sequence[str] = ("--save", ""), password: str | None = None) -> Iterator[Redis]:
+    """The password is a random one unless given; an empty one is none."""
     with scratch.folder("redis") as folder, claim_port() as port:
-        redis = Redis(port, secrets.token_hex())
-        config, log = folder / "redis.conf", folder / "redis.log"
-        config.write_text(f'bind {HOST}\nport {port}\nrequirepass {redis.password}\nsave ""\n')
-        with scratch.spawn([program, config], env={}, cwd=folder, log=log) as process:
-            wait_until_up("Redis", ready=lambda: is_listening(port), alive=lambda: process.poll() is None, log=log)
+        redis = Redis(scratch, folder, port, secrets.token_hex() if password is None else password, options)
+        try:
+            redis.start()
             yield redis
+        finally:
+            redis.stop()

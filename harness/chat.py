@@ -21,6 +21,7 @@ __all__ = [
     "Answer",
     "Turn",
     "ask",
+    "begin_story",
     "conversation",
     "offered_tools",
     "request_body",
@@ -195,3 +196,12 @@ def use_tool(provider: Provider, person: Actor, name: str, arguments: Json | Non
         return json.loads(result)
     except json.JSONDecodeError:
         return result
+
+
+def begin_story(provider: Provider, client: Client, **options: Any) -> tuple[Turn, reply.Hold]:
+    """Start a reply that has said "Once upon", and says " a time" when the hold is released."""
+    hold = reply.Hold()
+    provider.queue(reply.text("Once upon", hold, " a time"))
+    turn = send(client, "A story, please", **options)
+    turn.wait_for_event("", containing="Once upon")
+    return turn, hold

@@ -60,9 +60,12 @@ class PostgresDatabase:
     def create(self, template: Any = None) -> None:
         self._postgres.create(self._name, template or "template1")
 
-    def drop(self) -> None:
+    def disconnect(self) -> None:
         if self._connection:
             self._connection.close()
+
+    def drop(self) -> None:
+        self.disconnect()
         self._postgres.drop(self._name)
 
     def template(self) -> Any:

@@ -1,7 +1,7 @@
 """The instances of one worker: one for each set of settings, with only a few of them up at a time."""
 
-from collections.abc import Hashable
-from contextlib import ExitStack
+from collections.abc import Hashable, Iterator
+from contextlib import ExitStack, contextmanager
 from typing import Self
 
 from harness.instance.environment import Overrides
@@ -30,6 +30,17 @@ class Pool:
     def get(self, env: Overrides, *, fresh: bool = False) -> Instance:
         settings = frozenset((name, None if value is None else str(value)) for name, value in env.items())
         return self._instances.setdefault((settings, fresh), Instance(self.site, env, fresh=fresh))
+
+    @contextmanager
+    def including(self, instance: Instance) -> Iterator[None]:
+        """Look after an instance that was made elsewhere."""
+        self._instances[instance] = instance
+        try:
+            yield
+        finally:
+            del self._instances[instance]
+            instance.until_test_ends.close()
+            instance.close()
 
     def in_use(self) -> list[Instance]:
         return [instance for instance in self._instances.values() if instance.in_use]

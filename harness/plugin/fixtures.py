@@ -16,6 +16,7 @@ from harness.errors import SetupError, tail
 from harness.fakes.base import Fake
 from harness.fakes.listener import Listener
 from harness.fakes.models.openai import Provider
+from harness.instance.cluster import Cluster
 from harness.instance.environment import Overrides
 from harness.instance.instance import Instance
 from harness.instance.pool import Pool
@@ -172,6 +173,25 @@ def try_start(instance_with: Callable[..., Instance], pool: Pool) -> Callable[[O
         return Start(True, server.log_since(0), server)
 
     return attempt
+
+
+@pytest.fixture(scope="session")
+def _cluster(pool: Pool) -> Iterator[Cluster]:
+    with Cluster(pool, {}) as made:
+        yield made
+
+
+@pytest.fixture
+def cluster(_cluster: Cluster) -> Cluster:
+    """Two servers on one Postgres and one Redis: `first, second = cluster`."""
+    return _cluster.begin_test()
+
+
+@pytest.fixture
+def cluster_with(pool: Pool) -> Iterator[Callable[..., Cluster]]:
+    """`cluster_with(env, size=2)`: a cluster with these settings, for this test alone."""
+    with ExitStack() as stack:
+        yield lambda env, size=2: stack.enter_context(Cluster(pool, env, size)).begin_test()
 
 
 @pytest.fixture

@@ -33,7 +33,9 @@ _MARKERS = {
     "terminal": "derived: about terminals",
 }
 _BY_SUITE = {"integration": "api", "unit": "requires_source", "frontend": "requires_source"}
-_BY_FIXTURE = {"page_for": "requires_browser", "postgres": "requires_postgres"}
+_BY_FIXTURE = {"page_for": "requires_browser"} | dict.fromkeys(
+    ["postgres", "cluster", "cluster_with"], "requires_postgres"
+)
 
 
 def _check_release(version: str) -> None:

@@ -25,9 +25,8 @@ _SETTINGS = {
     "listen_addresses": HOST,
     "unix_socket_directories": "",
     "max_connections": "300",
-    # Nothing here has to survive a power cut.
+    # A commit has to survive the end of the process, but no power cut.
     "fsync": "off",
-    "synchronous_commit": "off",
     "full_page_writes": "off",
     # Files in the data folder go with it; segments in /dev/shm would outlive a kill.
     "dynamic_shared_memory_type": "mmap",

@@ -1,7 +1,6 @@
 """A real Redis server."""
 
 import secrets
-import signal
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
@@ -33,9 +32,7 @@ class Redis:
         config = self._folder / "redis.conf"  # A file keeps the password out of the list of processes.
         config.write_text(f'bind {HOST}\nport {self.port}\nrequirepass "{self.password}"\n')
         command: list[str | Path] = [REDIS.path(), config, *self._options]
-        self._process = self._running.enter_context(
-            serving(self._scratch, "Redis", command, port=self.port, folder=self._folder)
-        )
+        self._running.enter_context(serving(self._scratch, "Redis", command, port=self.port, folder=self._folder))
 
     def stop(self) -> None:
         self._running.close()
@@ -43,15 +40,6 @@ class Redis:
     def restart(self) -> None:
         self.stop()
         self.start()
-
-    @contextmanager
-    def frozen(self) -> Iterator[None]:
-        """Connections stay open, and nothing is answered."""
-        self._process.send_signal(signal.SIGSTOP)
-        try:
-            yield
-        finally:
-            self._process.send_signal(signal.SIGCONT)
 
     def call(self, *command: object) -> Any:
         import redis  # Imported late: most runs have no Redis.
@@ -64,7 +52,9 @@ class Redis:
 
 
 @contextmanager
-def start_redis(scratch: Scratch, options: Sequence[str] = ("--save", ""), password: str | None = None) -> Iterator[Redis]:
+def start_redis(
+    scratch: Scratch, options: Sequence[str] = ("--save", ""), password: str | None = None
+) -> Iterator[Redis]:
     """The password is a random one unless given; an empty one is none."""
     with scratch.folder("redis") as folder, claim_port() as port:
         redis = Redis(scratch, folder, port, secrets.token_hex() if password is None else password, options)

@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from pathlib import Path
 from types import ModuleType
@@ -32,12 +32,23 @@ def is_ours(place: str, run: Path, ports: Sequence[str]) -> bool:
     return Path(place).resolve().is_relative_to(run)
 
 
+def _behind_sentinels(places: dict[str, str], module: ModuleType) -> Iterator[tuple[str, str]]:
+    """Where there are Sentinels, a Redis URL names a master of theirs, and it is they that are connected to."""
+    for name, place in places.items():
+        prefix = f"{name.partition('_')[0]}_SENTINEL"
+        if hosts := getattr(module, f"{prefix}_HOSTS", None):
+            port = getattr(module, f"{prefix}_PORT")
+            yield from ((f"{prefix}_HOSTS", f"redis://{host.strip()}:{port}") for host in hosts.split(","))
+        else:
+            yield name, place
+
+
 class _CheckingLoader(SourceFileLoader):
     def exec_module(self, module: ModuleType) -> None:
         given = dict(os.environ)
         super().exec_module(module)
         places = {name: str(getattr(module, name, None) or "") for name in _WATCHED[self.name]}
-        for name, place in {**places, "HOME": str(Path.home())}.items():
+        for name, place in [*_behind_sentinels(places, module), ("HOME", str(Path.home()))]:
             if place and not is_ours(place, Path(given["OWUI_TEST_RUN"]), given[PORTS].split()):
                 print(f"{REFUSAL} its {name} is {place.rpartition('@')[2]}", flush=True)
                 os._exit(1)

@@ -13,12 +13,13 @@ from harness.errors import HarnessError, SetupError
 from harness.measure.data import Data
 from harness.measure.report import write_report
 from harness.sandbox.sweep import sweep
-from harness.services import programs
+from harness.services import containers, programs
 from harness.settings import read_settings
 from harness.target.frontend import Frontend
 from harness.target.resolve import prepare
 from harness.workflows import contract as contracts
 from harness.workflows import doctor as doctoring
+from harness.workflows import images
 from harness.workflows import serve as serving
 
 
@@ -48,6 +49,35 @@ def build_frontend(_: Context) -> None:
     with _explained():
         settings = read_settings()
         print(Frontend(prepare(settings).code, settings, lambda: programs.install([programs.NODE])).build())
+
+
+@task(
+    auto_shortflags=False,
+    iterable=["context"],
+    help={
+        "full": "Also build the image with Chromium, a desktop with sound, and notebook kernels.",
+        "base": "The Debian image to build on.",
+        "version": "The release of Open Terminal; the pinned one by default.",
+        "context": "NAME=PATH: also build the source in that folder. The orchestrator's name is `terminals`.",
+        "engine": "docker or podman; the first that answers by default.",
+        "engine-args": "More arguments for the engine's build command.",
+        "dry-run": "Only show the commands.",
+    },
+)
+def build_images(
+    _: Context,
+    full: bool = False,
+    base: str = "",
+    version: str = "",
+    context: list[str] | None = None,
+    engine: str = "",
+    engine_args: str = "",
+    dry_run: bool = False,
+) -> None:
+    """Build container images for the terminal tests, and print the variables to export."""
+    with _explained():
+        wanted = images.plan(full=full, base=base, version=version, contexts=context or [])
+        images.build(wanted, engine=engine, engine_args=engine_args, dry_run=dry_run)
 
 
 @task(iterable=["report"])
@@ -85,6 +115,7 @@ def doctor(_: Context) -> None:
 
 @task
 def clean(_: Context) -> None:
-    """Remove the processes and folders that killed runs left. Live runs are left alone."""
+    """Remove the processes, folders and containers that killed runs left. Live runs are left alone."""
     with _explained():
-        print("\n".join(f"Removed {folder}" for folder in sweep()) or "No run has left anything.")
+        removed = [*sweep(), *containers.sweep(read_settings())]
+        print("\n".join(f"Removed {each}" for each in removed) or "No run has left anything.")

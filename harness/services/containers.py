@@ -54,6 +54,14 @@ def choose(settings: Settings) -> Tier:
     return tier
 
 
+def unplanned(settings: Settings) -> Tier:
+    """For a run that did not say that it has terminal tests, and so is in a namespace that no container reaches."""
+    images = [settings.terminals_service_image, settings.open_terminal_image, settings.open_terminal_full_image]
+    if any(images):
+        raise HarnessError("This run is out of the reach of containers. Add `open-terminal` to the suite's `needs`.")
+    return choose(settings)
+
+
 @contextmanager
 def network(scratch: Scratch, settings: Settings) -> Iterator[None]:
     """The run's network. When it goes, so does every container on it."""

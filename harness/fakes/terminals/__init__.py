@@ -1,0 +1,1 @@
+"""What stands between Open WebUI and real Open Terminals: a recording relay, and the stand-in orchestrator."""

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from harness.errors import HarnessError
+from harness.services import debian
 from harness.steps import run_tool, step
 
 
@@ -22,9 +23,16 @@ class Program:
     commands: tuple[str, ...]
     # The package's name for each package manager.
     packages: dict[str, str]
+    # apt would start it for good, on every interface. So its packages are only unpacked, in the cache.
+    is_daemon: bool = False
+
+    @property
+    def is_unpacked(self) -> bool:
+        return self.is_daemon and bool(shutil.which("apt-get"))
 
     def find(self) -> Path | None:
-        return next((Path(found) for command in self.commands if (found := shutil.which(command))), None)
+        installed = next((Path(found) for command in self.commands if (found := shutil.which(command))), None)
+        return installed or (debian.find(self.commands[0]) if self.is_unpacked else None)
 
     def path(self) -> Path:
         if found := self.find():
@@ -44,12 +52,22 @@ CHROMIUM = Program(
 )
 NODE = Program("Node", ("npm",), {"apt-get": "nodejs npm", "dnf": "nodejs npm", "brew": "node@22"})
 FFMPEG = Program("FFmpeg", ("ffmpeg",), {"apt-get": "ffmpeg", "dnf": "ffmpeg-free", "brew": "ffmpeg"})
-NGINX = Program("nginx", ("nginx", "/usr/sbin/nginx"), {"apt-get": "nginx-light", "dnf": "nginx", "brew": "nginx"})
+NGINX = Program(
+    "nginx", ("nginx", "/usr/sbin/nginx"), {"apt-get": "nginx", "dnf": "nginx", "brew": "nginx"}, is_daemon=True
+)
+SLAPD = Program(
+    "slapd",
+    ("slapd", "/usr/sbin/slapd", "/opt/homebrew/opt/openldap/libexec/slapd"),
+    {"apt-get": "slapd", "dnf": "openldap-servers", "brew": "openldap"},
+    is_daemon=True,
+)
 
-PROGRAMS = {program.name.lower(): program for program in (REDIS, PANDOC, CHROMIUM, NODE, FFMPEG, NGINX)}
+PROGRAMS = {program.name.lower(): program for program in (REDIS, PANDOC, CHROMIUM, NODE, FFMPEG, NGINX, SLAPD)}
 
 
 def remedy(missing: Sequence[Program]) -> str:
+    if not (missing := [program for program in missing if not program.is_unpacked]):
+        return "Run this test once through nox, which unpacks it in the cache."
     if commands := _install_commands(missing):
         return f"Install with: {' && '.join(map(shlex.join, commands))}"
     return f"Put {' and '.join(program.commands[0] for program in missing)} on PATH."
@@ -57,7 +75,13 @@ def remedy(missing: Sequence[Program]) -> str:
 
 def install(programs: Iterable[Program]) -> None:
     """Install those that are missing, if that needs no password; else fail with the one command that does."""
-    if not (missing := [program for program in programs if not program.find()]):
+    missing = []
+    for program in programs:
+        if program.is_unpacked and not program.find():
+            debian.unpack(program.commands[0], program.packages["apt-get"].split())
+        if not program.find():
+            missing.append(program)
+    if not missing:
         return
     names, commands = " and ".join(program.name for program in missing), _install_commands(missing)
     if not commands or (commands[0][0] == "sudo" and not _has_free_sudo()):

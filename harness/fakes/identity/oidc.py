@@ -19,7 +19,8 @@ _DISCOVERY = "/.well-known/openid-configuration"
 _PAGE = Template(
     """<!doctype html><title>Identity provider</title><link rel="icon" href="data:,"><h1>{{ heading }}</h1>
     <form>{% for name, value in asked.items() %}<input type="hidden" name="{{ name }}" value="{{ value }}">{% endfor %}
-    {% for person in people %}<button name="as" value="{{ person.sub }}">{{ person.name }}</button>{% endfor %}</form>""",
+    {% for person in people %}<button name="as" value="{{ person.sub }}">{{ person.name }}</button>{% endfor %}
+    </form>""",
     autoescape=True,
 )
 

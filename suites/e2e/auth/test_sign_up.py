@@ -32,7 +32,7 @@ def test_the_first_visitor_becomes_the_admin_and_closes_sign_up(fresh_instance, 
     auth.page.get_by_role("button", name="Get started").click()
     auth.sign_up("First admin", email, PASSWORD, "Create Admin Account")
 
-    expect(auth.page.get_by_role("dialog").get_by_text("What's New in")).to_be_visible()
+    expect(auth.page.get_by_role("heading", name="What's New in")).to_be_visible()
     session = ok(fresh_instance.client(auth.token).get("/api/v1/auths/"))
     assert (session["name"], session["email"], session["role"]) == ("First admin", email, "admin")
     assert ok(fresh_instance.anonymous().get("/api/config"))["features"]["enable_signup"] is False

@@ -3,25 +3,9 @@
 import pytest
 
 from harness import access, reply
-from harness.chat import ask, conversation, send
+from harness.chat import ask, begin_story, conversation, send
 from harness.instance.http import ok
 from harness.wait import wait_for
-
-
-@pytest.fixture
-def hold():
-    return reply.Hold()
-
-
-@pytest.fixture
-def start_story(upstream, hold):
-    def start(person):
-        upstream.queue(reply.text("Once upon", hold, " a time"))
-        turn = send(person.client(), "A story, please")
-        turn.wait_for_event("", containing="Once upon")
-        return turn
-
-    return start
 
 
 @pytest.mark.parametrize("status", [400, 401, 429, 500])
@@ -77,8 +61,8 @@ def test_a_chat_goes_on_after_an_error(user, upstream):
 
 
 @pytest.mark.smoke
-def test_stopping_a_reply_hangs_up_on_the_provider_and_keeps_the_text(user, start_story, hold):
-    turn = start_story(user)
+def test_stopping_a_reply_hangs_up_on_the_provider_and_keeps_the_text(user, upstream):
+    turn, hold = begin_story(upstream, user.client())
 
     stopped = user.client().post(f"/api/tasks/chat/{turn.chat_id}/stop")
 
@@ -88,8 +72,8 @@ def test_stopping_a_reply_hangs_up_on_the_provider_and_keeps_the_text(user, star
     assert (answer.content, answer.error) == ("Once upon", None)
 
 
-def test_a_chat_lists_its_task_while_the_reply_runs(user, make_user, start_story, hold):
-    turn = start_story(user)
+def test_a_chat_lists_its_task_while_the_reply_runs(user, make_user, upstream):
+    turn, hold = begin_story(upstream, user.client())
     url = f"/api/tasks/chat/{turn.chat_id}"
 
     running, for_a_stranger = user.client().get(url), make_user().client().get(url)
@@ -100,8 +84,8 @@ def test_a_chat_lists_its_task_while_the_reply_runs(user, make_user, start_story
     assert for_a_stranger.json() == user.client().get(url).json() == {"task_ids": []}
 
 
-def test_an_admin_lists_and_stops_anyones_task(user, admin, start_story, hold):
-    turn = start_story(user)
+def test_an_admin_lists_and_stops_anyones_task(user, admin, upstream):
+    turn, hold = begin_story(upstream, user.client())
     assert admin.client().get("/api/tasks").json() == {"tasks": turn.task_ids}
 
     stopped = admin.client().post(f"/api/tasks/stop/{turn.task_ids[0]}")
@@ -111,8 +95,9 @@ def test_an_admin_lists_and_stops_anyones_task(user, admin, start_story, hold):
     wait_for(lambda: not ok(admin.client().get("/api/tasks"))["tasks"], what="the task to leave the list")
 
 
-def test_a_stranger_cannot_stop_a_reply(user, make_user, start_story, hold):
-    turn, stranger = start_story(user), make_user().client()
+def test_a_stranger_cannot_stop_a_reply(user, make_user, upstream):
+    turn, hold = begin_story(upstream, user.client())
+    stranger = make_user().client()
 
     by_chat = stranger.post(f"/api/tasks/chat/{turn.chat_id}/stop")
     by_task = stranger.post(f"/api/tasks/stop/{turn.task_ids[0]}")
@@ -133,8 +118,8 @@ def test_only_admins_list_all_tasks(cast):
     assert outcome.allowed == {"admin"}
 
 
-def test_a_reply_is_finished_after_its_tab_has_closed(user, start_story, hold):
-    turn = start_story(user)
+def test_a_reply_is_finished_after_its_tab_has_closed(user, upstream):
+    turn, hold = begin_story(upstream, user.client())
 
     turn.socket.close()
     hold.release()
@@ -143,8 +128,9 @@ def test_a_reply_is_finished_after_its_tab_has_closed(user, start_story, hold):
     assert answer.content == "Once upon a time"
 
 
-def test_stopping_one_chat_leaves_another_running(user, upstream, start_story, hold):
-    running, other_hold = start_story(user), reply.Hold()
+def test_stopping_one_chat_leaves_another_running(user, upstream):
+    running, hold = begin_story(upstream, user.client())
+    other_hold = reply.Hold()
     upstream.queue(reply.text("Wait", other_hold))
     other = send(user.client(), "Something else")
     other_hold.wait_until_reached()

@@ -11,6 +11,8 @@ if Path(sys.prefix).resolve() != _VENV.resolve():
     _env = {name: value for name, value in os.environ.items() if name != "VIRTUAL_ENV"}
     _env["UV_PROJECT_ENVIRONMENT"] = str(_VENV)
     _env["PATH"] += os.pathsep + str(Path(sys.executable).parent)
-    os.execvpe("uv", ["uv", "run", "--project", str(_ROOT), "--frozen", "invoke", *sys.argv[1:]], _env)
+    os.execvpe(
+        "uv", ["uv", "run", "--project", str(_ROOT), "--frozen", "--all-packages", "invoke", *sys.argv[1:]], _env
+    )
 
 from harness.workflows.tasks import *  # noqa: E402, F403

@@ -17,6 +17,8 @@ class Result(BaseModel):
     # Whether the test failed at an assertion of its own, and not in set-up or for a surprise.
     asserted: bool = False
     message: str = ""
+    # The whole report of a failure.
+    evidence: str = ""
     # Known only when tests are collected without workers.
     pins: list[markers.Regression] = []
 
@@ -37,11 +39,15 @@ class Recorder:
     def __init__(self, path: Path) -> None:
         self._path = path
         self._results: dict[str, Result] = {}
+        self._is_whole = True
 
     def pytest_collection_finish(self, session: pytest.Session) -> None:
         for item in session.items:
             pins = markers.read(item, "regression", markers.Regression)
             self._results[suites.test_id(item)] = Result(outcome="collected", pins=pins)
+
+    def pytest_collectreport(self, report: pytest.CollectReport) -> None:
+        self._is_whole &= not report.failed
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         result = self._results.setdefault(getattr(report, TEST_ID, report.nodeid), Result(outcome="collected"))
@@ -50,6 +56,7 @@ class Recorder:
         if report.failed:
             crash = getattr(report.longrepr, "reprcrash", None)
             result.outcome, result.message = "failed", crash.message if crash else report.longreprtext
+            result.evidence = report.longreprtext
             result.asserted = getattr(report, ASSERTED, False)
         elif report.skipped:
             result.outcome, result.message = markers.why_no_verdict(report)
@@ -57,4 +64,5 @@ class Recorder:
             result.outcome = "passed"
 
     def pytest_sessionfinish(self) -> None:
-        self._path.write_bytes(RESULTS.dump_json(self._results, indent=1))
+        if self._is_whole:  # A module that cannot be imported would just be missing from the results.
+            self._path.write_bytes(RESULTS.dump_json(self._results, indent=1))

@@ -33,21 +33,26 @@ class Verdict:
 def judge(target: Target, openapi: dict[str, Any], folder: Path = SNAPSHOTS) -> Verdict:
     path = _nearest(target, folder)
     stored, current = Snapshot.read(path), Snapshot.of(openapi)
-    found = changes(stored, current)
     if stored == current:
         return Verdict(True, f"The API is that of {path.stem}: {len(current.operations)} operations.")
-    breaking, harmless = (
-        [line for change, names in found.items() if change.breaking == kind for line in _lines(change, names)]
-        for kind in (True, False)
-    )
+    breaking, harmless = differences(stored, current).values()
     lines = [f"Against {path.stem}: {len(breaking)} breaking, {len(harmless)} harmless."]
     for title, section in ("Breaking changes:", breaking), ("Additions and other harmless changes:", harmless):
-        lines += [title, *section] if section else []
-    if not found:
+        lines += [title, *(f"  {line}" for line in section)] if section else []
+    if not breaking + harmless:
         lines.append("Only the names or the layout of schemas differ.")
     if is_origin := target.code.is_release and Version(target.version) == Version(path.stem):
         lines.append("The snapshot is of this very release, so nothing may differ. See `invoke contract --write`.")
     return Verdict(not breaking and not is_origin, "\n".join(lines))
+
+
+def differences(old: Snapshot, new: Snapshot) -> dict[str, list[str]]:
+    """A line for each `breaking` change, and for each `harmless` one."""
+    found = changes(old, new).items()
+    return {
+        kind: [line for change, names in found if change.breaking == breaks for line in _lines(change, names)]
+        for kind, breaks in [("breaking", True), ("harmless", False)]
+    }
 
 
 def contract(settings: Settings, *, write: bool) -> bool:
@@ -88,5 +93,5 @@ def _nearest(target: Target, folder: Path) -> Path:
 def _lines(change: Change, operations: list[str]) -> list[str]:
     # A field of a shared schema touches dozens of operations, and is one change.
     if change.in_schema and operations[1:]:
-        return [f"  {operations[0]} and {len(operations) - 1} more: {change.what}"]
-    return [f"  {name}: {change.what}" for name in operations]
+        return [f"{operations[0]} and {len(operations) - 1} more: {change.what}"]
+    return [f"{name}: {change.what}" for name in operations]

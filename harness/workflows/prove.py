@@ -1,9 +1,6 @@
 """Show that each regression test fails on the release that had its bug, and passes on the one that fixed it."""
 
 import json
-import os
-import re
-import subprocess
 import sys
 from collections import defaultdict
 from collections.abc import Sequence
@@ -12,16 +9,15 @@ from pathlib import Path
 
 from packaging.version import Version
 
-from harness.errors import HarnessError, tail
+from harness.errors import HarnessError
 from harness.plugin.markers import Regression
-from harness.plugin.results import RESULTS, Result
-from harness.project import SUITES
+from harness.plugin.results import Result
 from harness.settings import read_settings
 from harness.target.archives import Archives
 from harness.target.model import PINNED, UNRELEASED
+from harness.workflows import changelog, runs
 
 REPORTS = Path("reports/prove")
-_SUITES = ("integration", "e2e", "frontend", "unit")
 
 
 @dataclass
@@ -35,28 +31,11 @@ class Proof:
     failure: str = ""
 
 
-def _pytest(suite: str, release: str | None, arguments: Sequence[str]) -> tuple[dict[str, Result], str]:
-    """Run a suite on a release, or on the user's own target. Gives the results, and pytest's output."""
-    name = f"{suite}-{release or 'own-target'}"
-    results, log = REPORTS / f"{name}.json", REPORTS / f"{name}.log"
-    results.unlink(missing_ok=True)
-    env = dict(os.environ)
-    if release:
-        env |= {"OPEN_WEBUI_SOURCE_DIR": "", "OPEN_WEBUI_BUILD_DIR": "", "OWUI_TEST_VERSION": ""}
-        env["OWUI_TEST_TARGET"] = release
-    options = ["-c", f"{SUITES}/{suite}/pyproject.toml", f"--rootdir={SUITES}", "--under-nox", f"--results={results}"]
-    with log.open("w") as output:
-        subprocess.run([sys.executable, "-m", "pytest", *options, *arguments], env=env, stdout=output, stderr=output)
-    return RESULTS.validate_json(results.read_bytes()) if results.exists() else {}, log.read_text(errors="replace")
-
-
 def _selected(selection: Sequence[str]) -> list[tuple[str, Regression]]:
     pinned = set()
-    for suite in _SUITES:
-        found, output = _pytest(suite, str(PINNED), ["--collect-only", "-q", *selection])
-        # A path may exist in one suite only.
-        if re.search(r"^ERROR(?!: file or directory not found)|^Traceback", output, re.MULTILINE):
-            raise HarnessError(f"Cannot collect the {suite} suite:\n{tail(output)}")
+    for suite, arguments in runs.by_suite(selection).items():
+        looking = [*arguments, "--collect-only", "-q", "-o", "area_needs="]
+        found = runs.run_suite(suite, str(PINNED), looking, REPORTS / f"{suite}-collected")
         pinned |= {(test, pin) for test, result in found.items() for pin in result.pins}
     return sorted(pinned, key=lambda each: each[0])
 
@@ -98,7 +77,11 @@ def prove(selection: Sequence[str]) -> list[Proof]:
     for (release, suite), tests in sorted(batches.items()):
         print(f"{release}: {len(tests)} of {suite} ...", flush=True)
         workers = [] if len(tests) > 40 else ["-n0"]
-        found, _ = _pytest(suite, None if release == UNRELEASED else release, [*workers, *sorted(tests)])
+        target = None if release == UNRELEASED else release
+        try:
+            found = runs.run_suite(suite, target, [*workers, *sorted(tests)], REPORTS / f"{suite}-{release}")
+        except HarnessError as error:
+            found = dict.fromkeys(tests, Result(outcome="not run", message=str(error)))
         results |= {(release, test): result for test, result in found.items()}
     for proof in proofs:
         judge(proof, results.get((proof.broken_in, proof.test)), results.get((proof.fixed_in, proof.test)))
@@ -114,6 +97,9 @@ def main(selection: Sequence[str]) -> int:
     for proof in unproven:
         print(f"UNPROVEN {proof.test} (#{proof.number})\n    {proof.failure.splitlines()[0]:.200}")
     fixes = {proof.number for proof in proofs if proof.proven}
+    pinned = {proof.number for proof in proofs}
+    table = changelog.table(Archives(read_settings()).release_source(PINNED), pinned, fixes)
+    (REPORTS / "fixes.md").write_text(table, encoding="utf-8")
     print(f"{len(proofs) - len(unproven)} of {len(proofs)} proven, for {len(fixes)} upstream fixes. See {REPORTS}.")
     return 1 if unproven else 0
 

@@ -17,10 +17,12 @@ from harness.services import containers, programs
 from harness.settings import read_settings
 from harness.target.frontend import Frontend
 from harness.target.resolve import prepare
+from harness.workflows import bisect as bisecting
 from harness.workflows import contract as contracts
 from harness.workflows import doctor as doctoring
-from harness.workflows import images
+from harness.workflows import images, runs
 from harness.workflows import serve as serving
+from harness.workflows.compare import command as comparing
 
 
 @contextmanager
@@ -103,6 +105,23 @@ def contract(_: Context, write: bool = False) -> None:
     with _explained():
         if not contracts.contract(read_settings(), write=write):
             raise Exit(code=1)
+
+
+@task(auto_shortflags=False)
+def compare(_: Context, old: str, new: str, tests: str = "", accepted: str = "") -> None:
+    """Run the suites (or --tests "pytest options") on two targets, and sort every test. See also --accepted FILE."""
+    with _explained():
+        file = Path(accepted.strip()).expanduser() if accepted else None
+        raise Exit(code=comparing.compare(old, new, runs.words(tests), file))
+
+
+@task(auto_shortflags=False, positional=["test"])
+def bisect(_: Context, test: str, good: str = "", bad: str = "", checkout: str = "") -> None:
+    """Find the first release, or the first commit of --checkout DIR, from --good to --bad on which TEST fails."""
+    with _explained():
+        if not (good and bad):
+            raise HarnessError("Name a release or commit on which the test passes with --good, and a later --bad.")
+        raise Exit(code=0 if bisecting.bisect(read_settings(), test, good, bad, checkout) else 1)
 
 
 @task

@@ -1,6 +1,7 @@
 import pytest
 
 from harness.plugin.results import RESULTS, Result
+from harness.workflows import changelog
 from harness.workflows.prove import Proof, judge
 
 PASSED, ASSERTED = Result(outcome="passed"), Result(outcome="failed", asserted=True, message="assert 404 == 200")
@@ -44,3 +45,14 @@ def test_a_test_that_does_not_pass_on_the_fixed_release_is_unproven(fixed):
 
     assert not proof.proven
     assert proof.failure.startswith("on 0.2.0 it does not pass")
+
+
+def test_the_table_counts_each_numbered_fix_once(tmp_path):
+    (tmp_path / "CHANGELOG.md").write_text(
+        "## [0.12.1] - 2026-10-01\n### Added\n- New. [#1](x)\n### Fixed\n- One. [#2](x), [#3](x)\n- Two. [#4](x)\n"
+        "- Three. [#5](x)\n- Unnumbered. [Commit](x)\n## [0.12.0] - 2026-09-01\n### Fixed\n- Four. [#6](x)\n"
+    )
+
+    table = changelog.table(tmp_path, pinned={1, 2, 3, 4}, proven={2, 3})
+
+    assert table.splitlines()[2:] == ["| 0.12.1 | 3 | 2 | 1 |", "| 0.12.0 | 1 | 0 | 0 |", "| All | 4 | 2 | 1 |"]

@@ -1,0 +1,69 @@
+"""Running a suite on a chosen target in a process of its own, and reading what became of each test."""
+
+import os
+import shlex
+import subprocess
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+import pytest
+
+from harness.errors import HarnessError, tail
+from harness.plugin.results import RESULTS, Result
+from harness.project import ROOT, SUITES
+from harness.target.spec import ReleaseSpec, parse, without_credentials
+
+# The suites that test a target.
+NAMES = ("integration", "e2e", "frontend", "unit")
+_TAKES_A_VALUE = ("-k", "-m", "-n", "-o", "-p", "-W", "--deselect", "--ignore", "--timeout", "--tb")
+_FINISHED = (pytest.ExitCode.OK, pytest.ExitCode.TESTS_FAILED, pytest.ExitCode.NO_TESTS_COLLECTED)
+
+
+def words(arguments: str) -> list[str]:
+    try:
+        return shlex.split(arguments)
+    except ValueError as error:
+        raise HarnessError(f"Cannot read the pytest arguments {arguments!r}: {error}.") from None
+
+
+def by_suite(arguments: Sequence[str]) -> dict[str, list[str]]:
+    """The pytest arguments for each suite that they concern. A path goes to the suites that have it."""
+    options, paths = [], []
+    for before, word in zip(["", *arguments], arguments, strict=False):
+        (options if word.startswith("-") or before in _TAKES_A_VALUE else paths).append(word)
+    chosen: dict[str, list[str]] = {} if paths else {suite: [] for suite in NAMES}
+    for word in paths:
+        path, separator, rest = word.partition("::")
+        bases = [*(SUITES / suite for suite in NAMES), SUITES, Path.cwd(), ROOT]
+        found = {place for base in bases if (place := (base / path).resolve()).exists()}
+        ours = [(suite, place) for suite in NAMES for place in found if place.is_relative_to(SUITES / suite)]
+        if not ours:
+            raise HarnessError(f"No suite has {path}. Name a path such as chat, or integration/chat/test_replies.py.")
+        for suite, place in ours:
+            chosen.setdefault(suite, []).append(f"{place}{separator}{rest}")
+    return {suite: [*options, *own] for suite, own in chosen.items()}
+
+
+def environment_for(target: str) -> dict[str, str]:
+    """The variables that choose a target. Those that describe a fork are not meant for a release."""
+    unset = ["OPEN_WEBUI_SOURCE_DIR"]
+    unset += ["OPEN_WEBUI_BUILD_DIR", "OWUI_TEST_VERSION"] if isinstance(parse(target), ReleaseSpec) else []
+    return {"OWUI_TEST_TARGET": target, **dict.fromkeys(unset, "")}
+
+
+def run_suite(suite: str, target: str | None, arguments: Sequence[str], stem: Path) -> dict[str, Result]:
+    """None is the user's own target. Leaves `<stem>.log`, and raises unless the run came to its end."""
+    results, log = Path(f"{stem}.json"), Path(f"{stem}.log")
+    stem.parent.mkdir(parents=True, exist_ok=True)
+    results.unlink(missing_ok=True)
+    ours = ["-c", f"{SUITES}/{suite}/pyproject.toml", f"--rootdir={SUITES}", "--under-nox", f"--results={results}"]
+    command = [sys.executable, "-m", "pytest", *ours, *arguments, "--maxfail=0"]
+    env = {**os.environ, **(environment_for(target) if target else {})}
+    with log.open("w") as output:
+        status = subprocess.run(command, env=env, stdin=subprocess.DEVNULL, stdout=output, stderr=output).returncode
+    if status not in _FINISHED or not results.exists():
+        ending = tail(log.read_text(encoding="utf-8", errors="replace"))
+        shown = without_credentials(target or "the target")
+        raise HarnessError(f"The {suite} suite could not be run on {shown}. The end of {log}:\n{ending}")
+    return RESULTS.validate_json(results.read_bytes())

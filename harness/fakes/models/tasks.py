@@ -24,8 +24,11 @@ def text_of(message: dict[str, Any]) -> str:
 
 
 def prompt_of(body: dict[str, Any]) -> str:
-    """The last thing that the user said."""
-    return next((text_of(each) for each in reversed(body["messages"]) if each["role"] == "user"), "")
+    """The last thing that the user said, in a request of any protocol."""
+    said = body.get("messages") or body.get("input") or body.get("prompt") or ""
+    if isinstance(said, str):
+        return said
+    return next((text_of(each) for each in reversed(said) if each.get("role") == "user"), "")
 
 
 def task_of(body: dict[str, Any]) -> str | None:

@@ -20,7 +20,8 @@ from harness.target.resolve import prepare
 from harness.workflows import bisect as bisecting
 from harness.workflows import contract as contracts
 from harness.workflows import doctor as doctoring
-from harness.workflows import images, runs
+from harness.workflows import images, rehearse_inputs, rehearse_seed, runs
+from harness.workflows import rehearse as rehearsing
 from harness.workflows import serve as serving
 from harness.workflows.compare import command as comparing
 
@@ -122,6 +123,42 @@ def bisect(_: Context, test: str, good: str = "", bad: str = "", checkout: str =
         if not (good and bad):
             raise HarnessError("Name a release or commit on which the test passes with --good, and a later --bad.")
         raise Exit(code=0 if bisecting.bisect(read_settings(), test, good, bad, checkout) else 1)
+
+
+@task(
+    auto_shortflags=False,
+    help={
+        "scale": "Seed this many more chats.",
+        "tests": "Also run the tests that these pytest arguments choose, on NEW.",
+        "data": "Rehearse on a copy of this DATA_DIR, which is only read.",
+        "dump": "Rehearse on this pg_dump, plain or custom. Add --data for the uploads.",
+        "run-plugins": "Load the tools and functions in your data, to see whether they still load.",
+    },
+)
+def rehearse(
+    _: Context,
+    old: str,
+    new: str,
+    postgres: bool = False,
+    scale: str = "0",
+    tests: str = "",
+    data: str | None = None,
+    dump: str | None = None,
+    run_plugins: bool = False,
+) -> None:
+    """Upgrade seeded data, or a copy of your own, from one target to another, and say what was lost."""
+    with _explained():
+        paths = rehearse_inputs.as_path(data), rehearse_inputs.as_path(dump)
+        inputs = rehearse_inputs.Inputs(old, new, postgres, rehearse_inputs.as_count(scale), *paths, run_plugins)
+        raise Exit(code=0 if rehearsing.rehearse(read_settings(), inputs, runs.words(tests)) else 1)
+
+
+@task(auto_shortflags=False, klass=rehearse_seed.WithVersions)
+def seed_upgrade_data(_: Context, postgres: bool = False, **versions: str) -> None:
+    """Have each of these releases write the data that the upgrade tests open, and keep it in the cache."""
+    with _explained():
+        chosen = {"database": "postgres"} if postgres else {}
+        rehearse_seed.seed(read_settings().model_copy(update=chosen), versions.values())
 
 
 @task

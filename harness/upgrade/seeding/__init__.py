@@ -1,0 +1,1 @@
+"""Filling a server through its own API with each kind of thing that it can store."""

@@ -4,6 +4,7 @@ pytest_plugins = [
     "harness.plugin.session",
     "harness.plugin.markers",
     "harness.plugin.fixtures",
+    "harness.plugin.names",
     "harness.plugin.terminals",
     "harness.plugin.outcomes",
     "harness.plugin.summary",

@@ -1,0 +1,1 @@
+"""What lies between a server and a service: a proxy, and names."""

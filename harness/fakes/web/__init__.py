@@ -1,0 +1,1 @@
+"""Search engines, web loaders and YouTube."""

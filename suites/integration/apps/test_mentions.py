@@ -43,8 +43,9 @@ def test_a_mention_in_a_thread_is_answered_there(user, app, channel, word, answe
 
 def test_a_message_that_names_an_app_twice_reaches_it_once(user, app, channel):
     channel.post(user, f"{app.mention('and')} {app.mention('twice')}")
-    channel.post(user, app.mention("ping"))
 
+    app.wait_for_event("channel.mention", "twice")
+    channel.post(user, app.mention("ping"))
     apps.wait_for_post(user, channel, "Pong")
     assert sorted(each["data"]["text"].split()[-1] for each in app.events()) == ["ping", "twice"]
 

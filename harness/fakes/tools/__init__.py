@@ -1,0 +1,1 @@
+"""Stand-ins for the servers whose tools a model can call."""

@@ -87,7 +87,9 @@ def _seed(entry: Path, release: Target, site: Site, scale: int) -> None:
             for fill in _STEPS:
                 fill(seed)
             conversations.bulk(seed, scale)
-            # Else the upgrade would be blamed for it.
+            people.banner(seed, storage)
+        # After a restart, or the upgrade would be blamed for what this release only held in memory.
+        with opened(old, storage, written.secret_key) as instance:
             if wrong := list(written.broken(instance)):
                 raise SetupError("\n".join([f"Open WebUI {release.version} does not read back its own data:", *wrong]))
         copy_folder(storage.folder, entry / "data")

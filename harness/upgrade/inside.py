@@ -96,5 +96,5 @@ def describe_models() -> None:
 
 
 if __name__ == "__main__":
-    {"migrate": migrate, "describe_models": describe_models}[sys.argv[2]](*sys.argv[3:])  # type: ignore[operator]
+    {"migrate": migrate, "describe_models": describe_models}[sys.argv[2]](*sys.argv[3:])
     os._exit(0)

@@ -160,13 +160,15 @@ class _Reading:
             return [{"id": id_} for id_ in owned.get(self.account, ())]
         if not isinstance(page := self._get(kind.listing), dict):
             return page or []
-        found, total, numbers = {}, page["total"], itertools.count(2)
+        found: dict[str, Any] = {}
+        total, numbers = page["total"], itertools.count(2)
         while page and page["items"]:
             found |= {item["id"]: item for item in page["items"]}
             page = self._get(kind.listing, page=next(numbers)) if len(found) < total else None
         # Pages are cut from an order that has ties, so a thing can fall between two.
         missed = [id_ for ids in owned.values() for id_ in ids if id_ not in found] if len(found) < total else []
         asked = (self._get(kind.detail or "", id_) for id_ in missed)
+        # A base model shares its table with the presets, but is not in their list.
         return [*found.values(), *(thing for thing in asked if thing and thing.get("base_model_id", True))]
 
     def _all_of(self, kind: Kind) -> None:

@@ -3,7 +3,6 @@
 import os
 import re
 import secrets
-import shutil
 import sqlite3
 from collections import Counter
 from collections.abc import Sequence
@@ -42,16 +41,21 @@ _KEEP_LOGS = "Set OPEN_WEBUI_LOG_DIR to keep the logs, which may quote your data
 def rehearse(settings: Settings, inputs: Inputs, tests: Sequence[str] = ()) -> bool:
     """Print the verdict and write it. False is a finding."""
     inputs.check()
-    shutil.rmtree(REPORTS, ignore_errors=True)  # An earlier verdict must not pass for this one.
+    Report.remove(REPORTS)
     suites = runs.by_suite(tests) if tests else {}
     on_postgres = inputs.dump or (not inputs.data and (inputs.postgres or settings.database == "postgres"))
     settings = settings.model_copy(update={"database": "postgres" if on_postgres else "sqlite", "coverage": False})
     old, new = (prepare(_aimed(settings, name)) for name in (inputs.old, inputs.new))
     if Version(new.version) < Version(old.version):
         raise HarnessError(f"{new.version} is older than {old.version}. Name the old target first.")
-    source = "a copy of your own" if inputs.is_own_data else f"seeded, with {inputs.scale:,} more chats"
+    source = (
+        "a copy of your own"
+        if inputs.is_own_data
+        else "seeded" + (f" with {inputs.scale:,} more chats" if inputs.scale else "")
+    )
     report = Report(
-        *(f"Open WebUI {each.version}, {each.code.description}" for each in (old, new)),
+        f"Open WebUI {old.version}, {old.code.description}",
+        f"Open WebUI {new.version}, {new.code.description}",
         f"{source}, on {'Postgres' if on_postgres else 'SQLite'}",
     )
     # First, since the suites may have things to download.

@@ -60,6 +60,12 @@ class Report:
             lines += ["", title, *wrapped] if entries else []
         return "\n".join(lines) + "\n"
 
+    @staticmethod
+    def remove(folder: Path) -> None:
+        """An earlier verdict must not pass for that of a run which comes to none."""
+        for name in "report.txt", "report.json":
+            (folder / name).unlink(missing_ok=True)
+
     def write(self, folder: Path) -> None:
         migration = self.migration
         whole = {

@@ -5,9 +5,12 @@ from typing import Any
 
 from harness.client import actors, config, groups
 from harness.client.actors import Actor
+from harness.errors import SetupError
 from harness.instance.http import ok
 from harness.instance.instance import Instance
 from harness.upgrade.manifest import Account, Fact, Manifest
+from harness.upgrade.storage import Storage
+from harness.wait import wait_for
 
 # Text that a careless migration would break: quotes, escapes, placeholders and other scripts.
 AWKWARD = 'It\'s "100%" \\n C:\\temp; :name ? -- <b> Grüße 日本語 עברית 🎉'
@@ -78,9 +81,6 @@ def settings(seed: Seeding) -> None:
         config.change(owner.client(), section, **values)
         refused = [] if section == "tasks" else [seed.author]  # The web client reads that one for everyone.
         seed.fact("settings", f"the section {section}", config.SECTIONS[section].read, values, [owner], refused)
-    banner = {"id": "notice", "type": "info", "content": "Closed on Sunday", "dismissible": True, "timestamp": 1}
-    config.write(owner.client(), "banners", [banner])
-    seed.fact("settings", "the banner", config.SECTIONS["banners"].read, [banner], [seed.outsider])
 
 
 def accounts(seed: Seeding) -> None:
@@ -105,3 +105,17 @@ def accounts(seed: Seeding) -> None:
     for person, may in (author, True), (seed.member, False):
         permissions = {"workspace": {"models": may}, "chat": {"delete": False}}
         seed.fact("groups", f"the permissions of {person.name}", "/api/v1/users/permissions", permissions, [person])
+
+
+def banner(seed: Seeding, storage: Storage) -> None:
+    """Comes last. 0.9.6 writes all settings in the background for each one that changes, and an early write can
+    land after a late one. This one is alone, and so stores them all.
+    """
+    notice = {"id": "notice", "type": "info", "content": "Closed on Sunday", "dismissible": True, "timestamp": 1}
+    config.write(seed.owner.client(), "banners", [notice])
+    seed.fact("settings", "the banner", config.SECTIONS["banners"].read, [notice], [seed.outsider])
+    wait_for(
+        lambda: "Closed on Sunday" in str(list(storage.rows("SELECT * FROM config"))),
+        what="the banner to be stored",
+        error=SetupError,
+    )

@@ -3,14 +3,12 @@
 import json
 import os
 import secrets
-import shutil
 import signal
 import socket
 import subprocess
 import sys
 import time
 import urllib.request
-from pathlib import Path
 from typing import Any
 
 # A command, and what it has to print.
@@ -18,7 +16,9 @@ SLIM = {'touch written && echo "$(id -un) wrote in $PWD"': "user wrote in /home/
 FULL = {
     "xdotool getdisplaygeometry": "1280 800",
     "pactl list short sinks": "speakers",
-    "chromium --headless --no-sandbox --disable-background-networking --disable-component-update --dump-dom "
+    "scrot screen.png && head -c 4 screen.png | tail -c 3": "PNG",
+    "timeout -s INT 2 parecord --device=@DEFAULT_MONITOR@ sound.wav; head -c 4 sound.wav": "RIFF",
+    "chromium --headless --no-sandbox --host-resolver-rules='MAP * ~NOTFOUND' --dump-dom "
     "'data:text/html,<script>document.write(6 * 7 + \" pages\")</script>'": "42 pages",
     "echo 'print(6 * 7, \"cells\")' > cell && jupyter run --kernel python3 cell": "42 cells",
     "echo 'echo $((6 * 7)) cells' > cell && jupyter run --kernel bash cell": "42 cells",
@@ -31,9 +31,8 @@ def check(program: subprocess.Popen[bytes], port: int, key: str, commands: dict[
     def call(path: str, body: object = None) -> Any:
         headers = {"Authorization": f"Bearer {key}", "Content-Type": "application/json"}
         data = json.dumps(body).encode() if body else None
-        return json.load(
-            direct.open(urllib.request.Request(f"http://127.0.0.1:{port}{path}", data, headers), None, 300)
-        )
+        request = urllib.request.Request(f"http://127.0.0.1:{port}{path}", data, headers)
+        return json.load(direct.open(request, timeout=300))
 
     deadline, health = time.monotonic() + 180, None
     while health != {"status": "ok"}:
@@ -61,11 +60,6 @@ def main() -> None:
         finally:
             if program.poll() is None:
                 os.killpg(program.pid, signal.SIGKILL)
-    for left in [*Path("/home/user").iterdir(), *Path("/tmp").iterdir(), *Path("/tmp/.X11-unix").glob("*")]:
-        if left.is_dir() and left.name != ".X11-unix":
-            shutil.rmtree(left)
-        elif not left.is_dir():
-            left.unlink()
 
 
 if __name__ == "__main__":

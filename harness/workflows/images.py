@@ -44,11 +44,7 @@ class Image:
 def plan(*, full: bool, base: str, version: str, contexts: Sequence[str]) -> list[Image]:
     """What to build. A context that has the name of one of our images takes its place."""
     release = _release(version)
-    arguments = [
-        "--build-arg",
-        f"VERSION={release}",
-        *(["--build-arg", f"BASE={base.strip()}"] if base.strip() else []),
-    ]
+    arguments = [f"--build-arg=VERSION={release}", *([f"--build-arg=BASE={base.strip()}"] if base.strip() else [])]
     targets = {"open-terminal": "slim"} | ({"open-terminal-full": "full"} if full else {})
     ours = [
         Image(name, release, _RECIPES / "Containerfile", ("--target", target, *arguments))

@@ -114,11 +114,12 @@ class StandIn(Orchestrator):
         await socket.accept()
         greeting, user = await socket.receive_json(), socket.query_params["user_id"]
         if (greeting["type"], greeting["token"]) != ("auth", self.key):
-            return await socket.close(4001)
-        if policy and policy not in self._policies:
-            return await socket.close(4004)
-        terminal = await self._terminal(user, policy, socket.headers)
-        await bridge(socket, f"{terminal.url}/api/terminals/{session}", {**greeting, "token": terminal.key})
+            await socket.close(4001)
+        elif policy and policy not in self._policies:
+            await socket.close(4004)
+        else:
+            terminal = await self._terminal(user, policy, socket.headers)
+            await bridge(socket, f"{terminal.url}/api/terminals/{session}", {**greeting, "token": terminal.key})
 
     async def _proxy(self, request: Received) -> Response:
         policy, path = _PROXIED.findall(request.path)[0]

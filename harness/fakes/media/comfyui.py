@@ -59,7 +59,8 @@ class ComfyUI(Easel):
     @route(WEBSOCKET, "/comfyui/ws")
     async def _progress(self, socket: WebSocket) -> None:
         if refused := refusal("comfyui", socket.headers):
-            return await socket.send_denial_response(refused)
+            await socket.send_denial_response(refused)
+            return
         self._sockets[client := socket.query_params["clientId"]] = socket
         await socket.accept()
         await socket.send_json(

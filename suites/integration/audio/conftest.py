@@ -4,6 +4,7 @@ import pytest
 
 from harness.fakes.media.realtime import Realtime
 from harness.fakes.media.speech import Speech
+from harness.fakes.network.proxy import Proxy
 
 
 @pytest.fixture
@@ -23,9 +24,18 @@ def text():
 
 
 @pytest.fixture
-def server(package_instance_with, speech):
-    """A server that also finds the engines whose addresses no admin page can set."""
-    return package_instance_with(speech.env)
+def fixed_hosts(fake, speech):
+    """Settings that lead to the engines whose addresses no admin page can set."""
+    proxy = fake(Proxy)
+    for host in "api.deepgram.com", "api.openai.com":
+        proxy.serve(host, speech)
+    # To trust the proxy's certificate instead, the server would have to load all its libraries again.
+    return {**speech.env, "https_proxy": proxy.url, "AIOHTTP_CLIENT_SESSION_SSL": "false"}
+
+
+@pytest.fixture
+def server(package_instance_with, fixed_hosts):
+    return package_instance_with({**fixed_hosts, "ENABLE_FORWARD_USER_INFO_HEADERS": "true"})
 
 
 @pytest.fixture

@@ -10,6 +10,7 @@ from harness.client import config
 from harness.fakes.failures import MESSAGE
 from harness.fakes.media import realtime as voice_model
 from harness.fakes.media import samples
+from harness.fakes.media.keys import KEY
 from harness.fakes.media.speech import MODEL, OTHER_VOICE, VOICE, Spoken
 from harness.instance.http import ok
 from harness.services.programs import FFMPEG
@@ -161,6 +162,35 @@ def test_the_server_does_not_speak_while_that_is_left_to_the_browser(use, speech
     assert speak(use(tts=speech.tts()), text).status_code == 200
 
     assert speak(use(tts=speech.tts(ENGINE="")), text).status_code == 404
+
+
+@pytest.fixture
+def openai_connection(server, configure, make_user):
+    """The client of a person whose server has OpenAI's own address among its connections."""
+    connection = {"OPENAI_API_BASE_URLS": ["https://api.openai.com/v1"], "OPENAI_API_KEYS": [KEY]}
+    configure("openai", on=server, **connection)
+    return make_user(on=server).client()
+
+
+def test_a_connection_to_openai_itself_speaks_and_is_paid_once(openai_connection, speech, text):
+    form = {"input": text, "voice": "nova", "model": "tts-1"}
+
+    sounds = [openai_connection.post("/openai/audio/speech", json=form).content for _ in range(2)]
+
+    assert (sounds, speech.spoken) == ([speech.sound] * 2, [Spoken(text, "nova", "tts-1")])
+
+
+@pytest.mark.parametrize(
+    "how", ["error", pytest.param("cut", marks=pytest.mark.known_bug("Speech that broke off is cached as if whole"))]
+)
+def test_a_failure_of_that_connection_is_not_remembered(server, openai_connection, speech, text, how):
+    server.allow_traceback("in speech", because="the engine fails")
+    speech.fail(how, "/speech", times=1)
+    form = {"input": text, "voice": "nova", "model": "tts-1"}
+
+    failed, again = (openai_connection.post("/openai/audio/speech", json=form) for _ in range(2))
+
+    assert (failed.status_code, again.content) == (500, speech.sound)
 
 
 @pytest.mark.regression(30208, fixed_in="0.11.4")

@@ -7,8 +7,8 @@ from harness.fakes.media.speech import VOICE
 
 
 @pytest.fixture
-def server(instance_with, speech):
-    impatient = instance_with({**speech.env, "AIOHTTP_CLIENT_TIMEOUT": 1})
+def server(instance_with, fixed_hosts):
+    impatient = instance_with({**fixed_hosts, "AIOHTTP_CLIENT_TIMEOUT": 1})
     impatient.allow_traceback("TimeoutError", because="the engine hangs")
     return impatient
 
@@ -22,7 +22,7 @@ def test_speaking_gives_up(use, speech, text, engine):
     assert (answer.status_code, answer.json()["detail"]) == (500, "Open WebUI: Server Connection Error")
 
 
-@pytest.mark.parametrize("engine", ["openai", "azure", "mistral"])
+@pytest.mark.parametrize("engine", ["openai", "deepgram", "azure", "mistral"])
 def test_transcribing_gives_up(server, use, speech, engine):
     speech.fail("hang")
 

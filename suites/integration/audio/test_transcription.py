@@ -11,7 +11,7 @@ from harness.fakes.media.speech import MODEL, WORDS, Heard
 from harness.instance.http import ok
 
 MP3 = samples.mp3()
-WAYS = ["openai", "azure", "mistral", "mistral-chat"]
+WAYS = ["openai", "deepgram", "azure", "mistral", "mistral-chat"]
 AS_JSON = pytest.param("openai-json", marks=pytest.mark.since("0.10.2"))
 
 
@@ -99,6 +99,7 @@ CLOSED_EARLY = pytest.mark.known_bug("Azure's and Mistral's answers are closed b
     "engine",
     [
         pytest.param("openai", marks=pytest.mark.regression(32009, fixed_in="0.12.0")),
+        pytest.param("deepgram", marks=pytest.mark.regression(32009, fixed_in="0.12.0")),
         pytest.param("azure", marks=CLOSED_EARLY),
         pytest.param("mistral", marks=CLOSED_EARLY),
     ],

@@ -155,7 +155,7 @@ def test_an_engine_that_hangs_is_given_up(instance_with, make_user, configure, i
     server = instance_with({"AIOHTTP_CLIENT_TIMEOUT": 1})
     server.allow_traceback("TimeoutError", because="the engine hangs")
     configure("images", on=server, **images.generation(engine))
-    images.fail("hang", DRAWS[engine])
+    images.fail("hang")
 
     assert generate(make_user(on=server)).status_code == 400
 

@@ -96,6 +96,15 @@ def e2e_postgres_redis(session: nox.Session) -> None:
     suite(session, "e2e", POSTGRES_REDIS)
 
 
+@nox.session(name="local-models")
+def local_models(session: nox.Session) -> None:
+    """Test the full install, with real embedding, reranking and speech models."""
+    folder = [] if any(".py" in argument for argument in session.posargs) else ["local_models"]
+    # No workers, since each would load the models again.
+    options = ["-n0", "-o", "needs=ffmpeg", "-o", "timeout=600", *folder]
+    finish(session, pytest(session, "integration", report(session), *options, env={"OWUI_TEST_LOCAL_MODELS": "1"}))
+
+
 @nox.session
 def frontend(session: nox.Session) -> None:
     """Run vitest over the target's src/lib."""

@@ -42,6 +42,7 @@ class Settings(BaseSettings):
     log_dir: AbsolutePath | None = Field(default=None, alias="OPEN_WEBUI_LOG_DIR")
     database: DatabaseKind = Field(default="sqlite", alias="OWUI_TEST_DATABASE")
     redis: bool = Field(default=False, alias="OWUI_TEST_REDIS")
+    local_models: bool = Field(default=False, alias="OWUI_TEST_LOCAL_MODELS")
     preload: bool = Field(default=True, alias="OWUI_TEST_PRELOAD")
     slow: float = Field(default=4, alias="OWUI_TEST_SLOW", ge=0, le=20)
     chromium: ProgramPath | None = Field(default=None, alias="OWUI_TEST_CHROMIUM")
@@ -59,11 +60,13 @@ class Settings(BaseSettings):
         default="https://pypi.org/simple/",
         validation_alias=AliasChoices("UV_DEFAULT_INDEX", "UV_INDEX_URL", "PIP_INDEX_URL"),
     )
+    find_links: str = Field(default="", validation_alias=AliasChoices("UV_FIND_LINKS", "PIP_FIND_LINKS"))
 
     @property
     def forks(self) -> bool:
         """Whether servers are forked from a preloaded parent. Only Linux makes that safe."""
-        return self.preload and sys.platform == "linux"
+        # The full install has more modules than a parent can name in one message.
+        return self.preload and sys.platform == "linux" and not self.local_models
 
     def aimed_at(self, target: str) -> "Settings":
         """These settings for another target, without those that describe this one."""

@@ -5,6 +5,7 @@ from collections.abc import Collection
 from harness.errors import HarnessError
 from harness.services import outside, programs
 from harness.settings import Settings
+from harness.target import local_models
 from harness.target.frontend import Frontend
 from harness.target.model import Target
 from harness.target.resolve import prepare
@@ -26,6 +27,8 @@ def install(needs: Collection[str], settings: Settings) -> None:
         outside.install(tool, settings)
     for release in sorted(releases):
         prepare(settings.aimed_at(release.removeprefix(_RELEASE)))
+    if settings.local_models:
+        local_models.download(prepare(settings).python, settings)
 
 
 def with_frontend(target: Target, settings: Settings, needs: Collection[str], *, may_install: bool) -> Target:

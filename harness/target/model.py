@@ -13,6 +13,9 @@ PINNED = Version(_BACKEND["pinned"])
 OLDEST = Version(_BACKEND["oldest"])
 EXCLUDED: list[str] = _BACKEND["excluded"]
 ADDED: list[str] = _BACKEND["added"]
+_LOCAL = tomllib.loads((ENVS / "local-models" / "local-models.toml").read_text(encoding="utf-8"))
+TORCH: str = _LOCAL["torch"]
+LOCAL_MODELS: dict[str, str] = _LOCAL["models"]
 UNRELEASED = "unreleased"
 
 

@@ -17,7 +17,7 @@ IPV6_ONLY = "six.owui.test"
 IN_DNS_ONLY = "dns.owui.test"
 UNKNOWN = "unknown.owui.test"
 
-# c-ares joins lines that share an address or a name. With `localhost` first, it would give the first name 127.0.0.1 too.
+# c-ares joins lines that share an address or a name. With `localhost` first, every name would get 127.0.0.1.
 _HOSTS = f"::1 {IPV6_ONLY}\n{HOST} localhost\n::1 localhost\n"
 # glibc can ask only port 53, which a worker that is not root cannot have. So it stops at the hosts file, while
 # c-ares ignores the brackets and goes on to our port.

@@ -6,7 +6,7 @@ text. Titles, headings and list items need none, so those documents hold nothing
 
 import pytest
 
-from harness.client import documents, files, retrieval
+from harness.client import documents, files, outlook, retrieval
 from harness.instance.http import ok
 
 FIRST, SECOND = "Ferry times", "Rye bread"
@@ -54,6 +54,21 @@ def test_a_documents_text_is_extracted_and_indexed(user, name, build, expected):
 
     assert words(files.text(user, file)) == expected
     assert indexed(user, file) == [expected]
+
+
+@pytest.mark.slow
+@pytest.mark.regression(26690, fixed_in="0.11.0")
+def test_an_outlook_message_is_read(user):
+    message = outlook.message("Trip", f"<h1>Fähre</h1><h1>{SECOND}</h1>")
+
+    uploaded = user.client().post(
+        "/api/v1/files/?process_in_background=false",
+        files={"file": ("trip.msg", message, "application/vnd.ms-outlook")},
+    )
+
+    file = files.File(uploaded.json()["id"], "trip.msg")
+    assert words(files.text(user, file)) == f"Fähre {SECOND}"
+    assert indexed(user, file) == [f"Fähre {SECOND}"]
 
 
 @pytest.mark.slow

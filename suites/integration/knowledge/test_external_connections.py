@@ -48,3 +48,16 @@ def test_an_external_base_takes_no_files_and_holds_on_to_its_connection(admin, f
     assert client.delete(f"{CONNECTIONS}/{connection}").status_code == 400
     ok(client.delete(f"{url}/delete"))
     assert ok(client.get(CONNECTIONS))["items"] == []
+
+
+@pytest.mark.regression(28113, fixed_in="0.11.1")
+def test_deleting_one_of_two_bases_keeps_their_connection(admin, form):
+    client = admin.client()
+    connection = ok(client.post(CONNECTIONS, json=form))["id"]
+    base = {"name": "Articles", "connection_id": connection, "source": {"name": "a", "config": {"content_field": "t"}}}
+    first, _ = (ok(client.post("/api/v1/knowledge/external/knowledge/create", json=base)) for _ in range(2))
+
+    deleted = client.delete(f"/api/v1/knowledge/{first['id']}/delete")
+
+    assert deleted.status_code == 200
+    assert [each["id"] for each in ok(client.get(CONNECTIONS))["items"]] == [connection]

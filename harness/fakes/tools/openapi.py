@@ -15,6 +15,9 @@ PICTURE = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAIAAACQd1PeAAAADElEQVR4nGP4z8AAAAMBA
 HOURS = "Open from nine to five"
 FLOOR_PLAN = "<h1>Ground floor</h1>"
 
+# A browser asks each tool server here whether it has a system prompt.
+PROBE = "/api/config"
+
 _TEXT = {"type": "string"}
 
 
@@ -86,7 +89,9 @@ class OpenApiServer(Fake):
 
     def calls(self) -> list[Received]:
         """The requests that were for a tool."""
-        return [each for each in self.received if each.path != "/openapi.json" and each.method != "OPTIONS"]
+        return [
+            each for each in self.received if each.path not in ("/openapi.json", PROBE) and each.method != "OPTIONS"
+        ]
 
     def answer(self, request: Received) -> Any:
         answer: Any
@@ -100,6 +105,10 @@ class OpenApiServer(Fake):
     @route("GET", "/openapi.json")
     def _spec(self, request: Received) -> Response:
         return JSONResponse(SPEC)
+
+    @route("GET", PROBE)
+    def _probe(self, request: Received) -> Response:
+        return JSONResponse({"detail": "Not Found"}, 404)
 
     @route("GET", "/books")
     def _find(self, request: Received) -> Response:

@@ -66,18 +66,18 @@ def terminals(
 @pytest.fixture
 def connect_terminals(instance: Instance, terminals: "Orchestrator") -> Callable[..., Connection]:
     """`connect_terminals(*grants, config=, policy=)`: connect the orchestrator for these people and groups."""
-    return partial(connect_orchestrator, instance, terminals.endpoint)
+    return partial(connect_orchestrator, instance, Endpoint(terminals.url, terminals.key))
 
 
 def _stand_in(scratch: Scratch, settings: Settings) -> "Orchestrator":
     from harness.fakes.terminals.stand_in import StandIn  # Imported late: most runs have no terminal.
 
-    return StandIn(scratch, settings)
+    return StandIn(partial(start_open_terminal, scratch, settings))
 
 
 @contextmanager
 def _relayed(scratch: Scratch, settings: Settings) -> Iterator["Orchestrator"]:
     from harness.fakes.terminals.relay import Relay
 
-    with containers.start_orchestrator(scratch, settings) as service, Relay(service) as relay:
+    with containers.start_orchestrator(scratch, settings) as service, Relay(service.url, service.key) as relay:
         yield relay

@@ -3,13 +3,27 @@
 import shutil
 import time
 from collections.abc import Callable, Mapping
-from contextlib import ExitStack
+from contextlib import AbstractContextManager, ExitStack
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from pathlib import Path
+from typing import NamedTuple, Protocol
 
-from harness.sandbox.scratch import Scratch
-from harness.services.open_terminal import OpenTerminal, start_open_terminal
-from harness.settings import Settings
+
+class Terminal(Protocol):
+    """A running Open Terminal, as `harness.services.open_terminal` gives it."""
+
+    @property
+    def url(self) -> str: ...
+    @property
+    def key(self) -> str: ...
+    @property
+    def home(self) -> Path: ...
+    def end_commands(self) -> None: ...
+    def wipe(self) -> None: ...
+
+
+# Starts one with these variables in its environment.
+Start = Callable[[Mapping[str, str]], AbstractContextManager[Terminal]]
 
 
 class Owner(NamedTuple):
@@ -20,7 +34,7 @@ class Owner(NamedTuple):
 
 @dataclass
 class Member:
-    terminal: OpenTerminal
+    terminal: Terminal
     env: Mapping[str, str]
     running: ExitStack
     used_at: float = field(default_factory=time.monotonic)
@@ -29,15 +43,15 @@ class Member:
 class Fleet:
     """Use it from one thread that outlives it: a program dies with the thread that started it."""
 
-    def __init__(self, scratch: Scratch, settings: Settings) -> None:
-        self._scratch, self._settings = scratch, settings
+    def __init__(self, start: Start) -> None:
+        self._start_terminal = start
         self._taken: dict[Owner, Member] = {}
         self._spare: list[Member] = []
 
     def stock(self, count: int) -> None:
         self._spare += [self._start({}) for _ in range(count)]
 
-    def terminal_of(self, owner: Owner, env: Mapping[str, str]) -> OpenTerminal:
+    def terminal_of(self, owner: Owner, env: Mapping[str, str]) -> Terminal:
         """`env` counts only for a terminal that is not running yet."""
         if owner not in self._taken:
             self._taken[owner] = self._take(env)
@@ -70,7 +84,7 @@ class Fleet:
 
     def _start(self, env: Mapping[str, str]) -> Member:
         running = ExitStack()
-        return Member(running.enter_context(start_open_terminal(self._scratch, self._settings, env)), env, running)
+        return Member(running.enter_context(self._start_terminal(env)), env, running)
 
     def _give_back(self, member: Member) -> None:
         if member.env:

@@ -5,11 +5,11 @@ import json
 from typing import Any
 
 import aiohttp
+import httpx
 from starlette.responses import Response
 from starlette.websockets import WebSocket
 
 from harness.fakes.base import WEBSOCKET, Fake, Received, route
-from harness.services.open_terminal import Endpoint
 
 _PASSED_ON = ("content-type", "x-user-id", "x-session-id", "x-terminal-context-id")
 _OF_ONE_HOP = {"connection", "content-encoding", "content-length", "date", "server", "transfer-encoding"}
@@ -61,31 +61,28 @@ class Orchestrator(Fake):
     name = "orchestrator"
     key: str
 
-    @property
-    def endpoint(self) -> Endpoint:
-        return Endpoint(self.url, self.key)
-
 
 class Relay(Orchestrator):
     """Stands before a real orchestrator, and changes nothing."""
 
-    def __init__(self, service: Endpoint) -> None:
+    def __init__(self, service_url: str, key: str) -> None:
         super().__init__()
-        self._service, self.key = service, service.key
+        self._service_url, self.key = service_url, key
 
     def answer(self, request: Received) -> Any:
-        return forward(request, self._service.url + request.path, request.headers.get("authorization", ""))
+        return forward(request, self._service_url + request.path, request.headers.get("authorization", ""))
 
     @route(WEBSOCKET, "/{path:path}")
     async def shell(self, socket: WebSocket, path: str) -> None:
         await socket.accept()
-        await bridge(socket, f"{self._service.url}/{path}", await socket.receive_json())
+        await bridge(socket, f"{self._service_url}/{path}", await socket.receive_json())
 
     def reset(self) -> None:
         """Ends the test's terminals. Only by policy: the engine may also hold terminals that are not ours."""
         policies = {each.path.split("/")[2] for each in self.received if each.path.startswith("/p/")}
         super().reset()
-        with self._service.client() as client:
+        headers = {"Authorization": f"Bearer {self.key}"}
+        with httpx.Client(base_url=self._service_url, headers=headers, timeout=120, trust_env=False) as client:
             for policy in policies:
                 form = {"policy_id": policy, "only_idle": False, "reset": True}
                 client.post("/api/v1/terminals/refresh", json=form).raise_for_status()

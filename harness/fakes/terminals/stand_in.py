@@ -13,11 +13,8 @@ from starlette.responses import JSONResponse, Response
 from starlette.websockets import WebSocket
 
 from harness.fakes.base import WEBSOCKET, Received, route
-from harness.fakes.terminals.fleet import Fleet, Owner
+from harness.fakes.terminals.fleet import Fleet, Owner, Start, Terminal
 from harness.fakes.terminals.relay import Orchestrator, bridge, forward
-from harness.sandbox.scratch import Scratch
-from harness.services.open_terminal import OpenTerminal
-from harness.settings import Settings
 
 T = TypeVar("T")
 
@@ -51,12 +48,12 @@ class _Refresh(_Form):
 class StandIn(Orchestrator):
     name = "stand-in orchestrator"
 
-    def __init__(self, scratch: Scratch, settings: Settings) -> None:
+    def __init__(self, start: Start) -> None:
         super().__init__()
         self.key = secrets.token_hex()
         self._policies: dict[str, _Policy] = {}
         self._lifecycles: dict[str, Any] = {}
-        self._fleet = Fleet(scratch, settings)
+        self._fleet = Fleet(start)
         self._thread = ThreadPoolExecutor(1, "terminals")
 
     def __enter__(self) -> Self:
@@ -130,7 +127,7 @@ class StandIn(Orchestrator):
         terminal = await self._terminal(user, policy, request.headers)
         return await forward(request, terminal.url + path, f"Bearer {terminal.key}")
 
-    async def _terminal(self, user: str, policy: str, headers: Headers) -> OpenTerminal:
+    async def _terminal(self, user: str, policy: str, headers: Headers) -> Terminal:
         owner = _SYSTEM if user == _SYSTEM.user else Owner(user, policy, headers.get("x-terminal-context-id", ""))
         return await self._in_thread(lambda: self._fleet.terminal_of(owner, self._policy_of(owner).env))
 

@@ -5,6 +5,7 @@ import os
 import signal
 import socket
 import sys
+from functools import partial
 from pathlib import Path
 
 HERE = Path(sys.argv[0]).parent
@@ -21,6 +22,7 @@ def option(name):
 def serve():
     from harness.fakes.terminals.stand_in import StandIn
     from harness.sandbox.scratch import Scratch
+    from harness.services.open_terminal import start_open_terminal
     from harness.settings import read_settings
 
     class Published(StandIn):
@@ -28,7 +30,7 @@ def serve():
             host, port, _ = option("--publish").split(":")
             return socket.create_server((host, int(port)))
 
-    orchestrator = Published(Scratch(Path(os.environ["OWUI_TEST_RUN"])), read_settings())
+    orchestrator = Published(partial(start_open_terminal, Scratch(Path(os.environ["OWUI_TEST_RUN"])), read_settings()))
     orchestrator.key = os.environ["TERMINALS_API_KEY"]
     with orchestrator:
         signal.pause()

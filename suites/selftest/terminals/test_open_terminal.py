@@ -1,6 +1,7 @@
 """The real Open Terminal and the stand-in orchestrator. The suites' own tests show that Open WebUI accepts them."""
 
 import os
+from functools import partial
 
 import httpx
 import psutil
@@ -8,13 +9,18 @@ import pytest
 
 from harness.client.terminals import printed
 from harness.fakes.terminals.stand_in import StandIn
+from harness.services.open_terminal import Endpoint, start_open_terminal
 from harness.wait import wait_for
+
+
+def start_stand_in(scratch, settings):
+    return StandIn(partial(start_open_terminal, scratch, settings))
 
 
 @pytest.fixture
 def stand_in(service):
     """Not `terminals`, which may be the real one: these tests refresh every terminal that there is."""
-    orchestrator = service(StandIn)
+    orchestrator = service(start_stand_in)
     orchestrator.reset()
     return orchestrator
 
@@ -57,7 +63,7 @@ def test_a_wipe_ends_what_went_into_the_background_and_follows_no_link(open_term
 
 def test_the_stand_in_keeps_owners_apart_and_forgets_them_at_a_reset(stand_in):
     ada, in_chat = {"X-User-Id": "ada"}, {"X-User-Id": "ada", "X-Terminal-Context-Id": "chat:1"}
-    with stand_in.endpoint.client() as client:
+    with Endpoint(stand_in.url, stand_in.key).client() as client:
         client.put("/api/v1/policies/lab", json={})
         run(client, "touch mine", **ada)
 
@@ -69,7 +75,7 @@ def test_the_stand_in_keeps_owners_apart_and_forgets_them_at_a_reset(stand_in):
 
 
 def test_the_stand_in_refreshes_only_idle_terminals_unless_told_otherwise(stand_in):
-    with stand_in.endpoint.client() as client:
+    with Endpoint(stand_in.url, stand_in.key).client() as client:
         for policy, minutes in ("patient", 30), ("hasty", 0):
             client.put(f"/api/v1/policies/{policy}", json={"idle_timeout_minutes": minutes})
             client.get(f"/p/{policy}/files/cwd", headers={"X-User-Id": "ada"})
@@ -79,7 +85,7 @@ def test_the_stand_in_refreshes_only_idle_terminals_unless_told_otherwise(stand_
 
 
 def test_the_stand_in_wants_its_key_and_a_user_and_reports_what_it_does_not_know(stand_in):
-    with stand_in.endpoint.client() as client:
+    with Endpoint(stand_in.url, stand_in.key).client() as client:
         assert client.get("/api/v1/policies", headers={"Authorization": "Bearer wrong"}).status_code == 401
         assert client.get("/files/cwd").status_code == 400
         assert stand_in.problems() == []

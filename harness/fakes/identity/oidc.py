@@ -9,6 +9,7 @@ from jinja2 import Template
 from joserfc import jwt
 from joserfc.jwk import RSAKey
 from joserfc.jws import JWSRegistry
+from starlette.datastructures import URL
 from starlette.responses import HTMLResponse, JSONResponse, RedirectResponse, Response
 
 from harness.fakes.base import Received, route
@@ -117,7 +118,8 @@ class OpenIdProvider(AuthorizationServer):
             return self.surprise("was asked to end a session that it did not begin")
         self.signed_in = None
         if onward := request.query.get("post_logout_redirect_uri"):
-            return RedirectResponse(onward, 302)
+            state = present({"state": request.query.get("state")})
+            return RedirectResponse(URL(onward).include_query_params(**state), 302)
         return HTMLResponse(_PAGE.render(heading="You are signed out", asked={}, people=[]))
 
 

@@ -69,7 +69,9 @@ def test_the_queries_of_a_request_are_spans_of_its_trace(server, collector):
 
     # A span is exported when it ends, and the request's own ends last.
     collector.wait_for_signal("span", lambda span: is_ours(span) and span.name == "GET /api/v1/notes/")
-    assert [span for span in collector.signals("span", is_ours) if "db.statement" in span.attributes]
+    assert [
+        span for span in collector.signals("span", is_ours) if "FROM note" in span.attributes.get("db.statement", "")
+    ]
 
 
 @pytest.mark.parametrize("kind", ["span", "metric", "log"])

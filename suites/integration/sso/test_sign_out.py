@@ -56,7 +56,7 @@ def test_a_logout_page_from_the_settings_comes_first(server, provider, set_oauth
 
 
 @pytest.mark.parametrize("how", ["error", "malformed"])
-def test_the_browser_loses_its_session_even_if_the_provider_is_down(server, provider, how):
+def test_the_cookies_are_cleared_even_if_the_provider_is_down(server, provider, how):
     provider.sign_in()
     visit = sso.sign_in(server)
     provider.fail(how, "/openid-configuration")

@@ -63,5 +63,7 @@ class Baseline:
         server.database.restore(self.rows)
         shutil.rmtree(server.data_dir / "uploads")
         (server.data_dir / "uploads").mkdir()
+        for spoken in server.data_dir.glob("cache/audio/speech/*"):
+            spoken.unlink()
         ok(owner.get("/api/models"))  # The server answers chats from the list that it last made.
         return _accounts(owner) == self.accounts  # Trust no restore that the server does not show.

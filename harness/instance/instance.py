@@ -139,7 +139,7 @@ class Instance:
         server, undone = self.server, False
         try:
             self.until_test_ends.close()
-            if self._baseline and server.is_running and not self._reconfigured and server.memory < _MOST_MEMORY:
+            if self._baseline and server.is_running and not self._reconfigured and self._is_lean(server):
                 with suppress(Exception):  # Whatever state the test left, starting over mends it.
                     undone = self._baseline.restore(server, self._quiet_client())
         finally:
@@ -173,6 +173,9 @@ class Instance:
             if server.manages_storage:
                 self._baseline = Baseline.of(server, self.client())
             self.client().get("/api/models")
+
+    def _is_lean(self, server: Server) -> bool:
+        return self._site.run.settings.local_models or server.memory < _MOST_MEMORY
 
     def _quiet_client(self) -> Client:
         """For the harness's own calls, which are of no interest in a failure report."""

@@ -5,7 +5,6 @@ import os
 import socket
 import struct
 import sys
-from pathlib import Path
 
 from harness.sandbox import kernel
 
@@ -30,15 +29,8 @@ def isolate() -> str | None:
 
 def _enter() -> int:
     """Enter a new namespace, and return 0 or the error number."""
-    uid, gid = os.geteuid(), os.getegid()
     try:
-        if uid == 0:
-            kernel.unshare(kernel.CLONE_NEWNET)
-        else:
-            kernel.unshare(kernel.CLONE_NEWUSER | kernel.CLONE_NEWNET)
-            Path("/proc/self/setgroups").write_text("deny")
-            Path("/proc/self/uid_map").write_text(f"{uid} {uid} 1")
-            Path("/proc/self/gid_map").write_text(f"{gid} {gid} 1")
+        kernel.unshare(kernel.CLONE_NEWNET)
         with socket.socket() as handle:
             fcntl.ioctl(handle, _SIOCSIFFLAGS, struct.pack("16sH22x", b"lo", _UP_LOOPBACK_RUNNING))
     except OSError as error:

@@ -6,7 +6,6 @@ from pathlib import Path
 
 from harness.sandbox import kernel
 
-_CLONE_NEWNS = 0x20000
 _MS_BIND, _MS_REC, _MS_PRIVATE = 0x1000, 0x4000, 0x40000
 # Through this, glibc would have a daemon of the machine look names up.
 _NSCD = Path("/var/run/nscd/socket")
@@ -15,7 +14,9 @@ _NSCD = Path("/var/run/nscd/socket")
 def enter(folder: str) -> None:
     """Lay the files of a folder over those in /etc, or end the process: it must not go on with the machine's."""
     try:
-        _enter_mount_namespace()
+        kernel.unshare(kernel.CLONE_NEWNS)
+        # Without this, a mount made here would appear on the machine too.
+        _mount(Path("none"), Path("/"), _MS_REC | _MS_PRIVATE)
         for file in Path(folder).iterdir():
             _mount(file, Path("/etc", file.name), _MS_BIND)
         if _NSCD.exists():
@@ -23,16 +24,6 @@ def enter(folder: str) -> None:
     except OSError as error:
         print(f"cannot have its own /etc files: {error}", flush=True)
         os._exit(1)
-
-
-def _enter_mount_namespace() -> None:
-    uid, gid = os.geteuid(), os.getegid()
-    kernel.unshare(_CLONE_NEWNS | (kernel.CLONE_NEWUSER if uid else 0))
-    if uid:
-        for name, text in {"setgroups": "deny", "uid_map": f"{uid} {uid} 1", "gid_map": f"{gid} {gid} 1"}.items():
-            Path("/proc/self", name).write_text(text)
-    # Without this, a mount made here would appear on the machine too.
-    _mount(Path("none"), Path("/"), _MS_REC | _MS_PRIVATE)
 
 
 def _mount(source: Path, target: Path, flags: int) -> None:

@@ -1,20 +1,11 @@
 """This folder belongs to `nox -s local-models`. Other sessions do not collect it."""
 
-from unittest.mock import patch
-
 import pytest
 
 from harness.settings import read_settings
 from harness.target import local_models
 
 collect_ignore_glob = [] if read_settings().local_models else ["test_*.py"]
-
-
-@pytest.fixture(scope="module", autouse=True)
-def _room_for_models():
-    """With torch, a server is always past the size at which the harness restarts it after a test."""
-    with patch("harness.instance.instance._MOST_MEMORY", 4 * 2**30):
-        yield
 
 
 @pytest.fixture

@@ -113,9 +113,11 @@ class Profile:
         if self._tracing:
             context.tracing.stop_chunk()
         context.unroute_all(behavior="ignoreErrors")
-        for page in self.tabs:
-            page.close()
         try:
+            for page in self.tabs:
+                # A plain close has no time limit, and can be lost on a tab that is just navigating.
+                with page.expect_event("close", timeout=5000):
+                    page.close(run_before_unload=True)
             # Tabs and keeper have one thread, so after this no closing tab can write any more.
             self._keeper.wait_for_function("true", timeout=5000)
         except Error:

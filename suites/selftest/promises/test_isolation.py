@@ -48,10 +48,7 @@ WITHOUT_NAMESPACES = """
 import os, sys
 from pathlib import Path
 from harness.sandbox import kernel
-uid, gid = os.geteuid(), os.getegid()
 kernel.unshare(kernel.CLONE_NEWUSER)
-for name, text in {"setgroups": "deny", "uid_map": f"{uid} {uid} 1", "gid_map": f"{gid} {gid} 1"}.items():
-    Path("/proc/self", name).write_text(text)
 Path("/proc/sys/user/max_net_namespaces").write_text("0")
 os.execv(sys.argv[1], sys.argv[1:])
 """

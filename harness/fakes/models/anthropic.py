@@ -23,20 +23,17 @@ class Anthropic(Scripted):
     key = "sk-ant-scripted"
 
     def has_key(self, request: Received) -> bool:
-        if request.path.endswith("/chat/completions"):
-            return super().has_key(request)
-        return request.headers.get("x-api-key") == self.key and "anthropic-version" in request.headers
+        """Anthropic's own client sends the key as a bearer token, and Open WebUI in a header of its own."""
+        versioned = "anthropic-version" in request.headers or request.path.endswith("/chat/completions")
+        return versioned and (request.headers.get("x-api-key") == self.key or super().has_key(request))
 
     @route("GET", f"{_ROOT}/models")
     def _list(self, request: Received) -> Json:
         start = self.models.index(request.query["after_id"]) + 1 if "after_id" in request.query else 0
         page = self.models[start : start + _PAGE]
-        made = "2025-01-01T00:00:00Z"
+        common = {"type": "model", "created_at": "2025-01-01T00:00:00Z", "lifecycle": "active"}
         return {
-            "data": [
-                {"type": "model", "id": id_, "display_name": id_.replace("-", " ").title(), "created_at": made}
-                for id_ in page
-            ],
+            "data": [common | {"id": id_, "display_name": id_.replace("-", " ").title()} for id_ in page],
             "has_more": start + _PAGE < len(self.models),
             "first_id": page[0] if page else None,
             "last_id": page[-1] if page else None,

@@ -7,6 +7,7 @@ from harness.chat import ask, conversation, offered_tools, send
 from harness.client import connections, models, sdks, tools
 from harness.fakes.models.ollama import LLAMA, Ollama
 from harness.instance.http import ok
+from harness.wait import wait_for
 
 HELLO = {"model": LLAMA, "messages": [{"role": "user", "content": "Hello"}]}
 both_ways = pytest.mark.parametrize("stream", [True, False], ids=["streamed", "whole"])
@@ -115,7 +116,7 @@ def test_ollama_writes_the_chats_title(user, ollama):
 
     answer = ask(user.client(), "What is for lunch?", model=LLAMA, tasks=True)
 
-    assert ok(user.client().get(answer.chat_url))["title"] == "Lunch"
+    wait_for(lambda: ok(user.client().get(answer.chat_url))["title"] == "Lunch", what="the title")
     assert "max_tokens" not in ollama.task_requests("title")[0].get("options", {})
 
 

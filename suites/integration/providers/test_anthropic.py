@@ -59,7 +59,7 @@ def test_a_message_passes_unchanged_under_the_connections_key(instance, user, fa
 
     assert answered.status_code == 200
     sent = claude.wait_for(f"{claude.root}/messages")
-    assert (sent.json(), "authorization" in sent.headers) == (form, False)
+    assert (sent.json(), sent.headers.get("x-api-key"), "authorization" in sent.headers) == (form, claude.key, False)
     assert answered.json()["content"] == [{"type": "text", "text": "Hi"}]
 
 

@@ -83,3 +83,14 @@ def test_someone_else_cannot_write_into_the_reply(user, make_user):
     write(tab, channel, {"content": "Mine"})
 
     assert turn.wait().content == "Mine"
+
+
+@pytest.mark.known_bug("Tasks are not told the tab's session, so they fail on a direct connection")
+def test_the_tab_is_asked_for_follow_ups_too(instance, user):
+    instance.allow_traceback("requires an active WebSocket session", because="this is the bug")
+    tab = tab_of(user, {"choices": [{"message": {"role": "assistant", "content": '{"follow_ups": []}'}}]})
+    tasks = {"follow_up_generation": True}
+
+    send(user.client(), "Hello", socket=tab, stream=False, background_tasks=tasks, **OWN).wait()
+
+    assert len(tab.events("events", is_request)) == 2

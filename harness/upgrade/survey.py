@@ -35,6 +35,8 @@ def leaves(value: Any, path: str = "") -> Iterator[tuple[str, str]]:
         for index, item in enumerate(value):
             label = item.get("id") or item.get("name") or index if isinstance(item, dict) else ""
             yield from leaves(item, f"{path}[{label}]")
+    elif isinstance(value, float) and value.is_integer():
+        yield path, str(int(value))  # SQLite stores a JSON value of 0.0 as 0.
     elif value is not None and value != "":
         yield path, str(value)
 

@@ -1,0 +1,1 @@
+from harness.plugin.upgrades import *  # noqa: F403

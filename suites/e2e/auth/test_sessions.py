@@ -95,7 +95,8 @@ def test_signing_out_leaves_nothing_for_the_next_person(user, make_user, page_fo
 
 @pytest.mark.journey
 @pytest.mark.since("0.12.0")
-def test_changing_the_password_signs_out_everywhere(user, page_for):
+def test_changing_the_password_signs_out_everywhere(user, page_for, allow_page_error):
+    allow_page_error("Invalid token", because="the sidebar refreshes with the revoked token before leaving")
     elsewhere = user.signed_in_again()
     auth = AuthPage(page_for(user, "/?settings=account"))
 

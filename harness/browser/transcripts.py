@@ -4,6 +4,7 @@ from typing import Any
 
 from harness.chat import Answer, Json
 from harness.client.actors import Actor
+from harness.client.chats import branch
 from harness.instance.http import ok
 from harness.wait import wait_for
 
@@ -26,13 +27,7 @@ def messages(person: Actor, chat_id: str) -> dict[str, Json]:
 
 def thread(person: Actor, chat_id: str) -> list[str]:
     """The texts of the branch at which the stored chat stands."""
-    history = record(person, chat_id)["chat"]["history"]
-    texts: list[str] = []
-    message = history["messages"].get(history["currentId"])
-    while message:
-        texts.insert(0, Answer(chat_id, message, []).content)
-        message = history["messages"].get(message["parentId"])
-    return texts
+    return [Answer(chat_id, message, []).content for message in branch(record(person, chat_id))]
 
 
 def expect_thread(person: Actor, chat_id: str, *texts: str) -> None:

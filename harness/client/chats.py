@@ -96,12 +96,17 @@ def titles(listing: httpx.Response) -> list[str]:
     return [chat["title"] for chat in ok(listing)]
 
 
-def shown(chat: httpx.Response) -> list[str]:
-    """The texts on a fetched chat's current branch, oldest first."""
-    history = ok(chat)["chat"]["history"]
-    texts: list[str] = []
+def branch(record: dict[str, Any]) -> list[dict[str, Any]]:
+    """The messages on a fetched chat's current branch, oldest first."""
+    history = record["chat"]["history"]
+    messages = []
     message = history["messages"].get(history["currentId"])
     while message:
-        texts.insert(0, message["content"])
+        messages.append(message)
         message = history["messages"].get(message["parentId"])
-    return texts
+    return messages[::-1]
+
+
+def shown(chat: httpx.Response) -> list[str]:
+    """The texts on that branch."""
+    return [message["content"] for message in branch(ok(chat))]

@@ -72,7 +72,8 @@ def test_a_shared_chat_is_shown_after_the_sign_in_that_its_link_asks_for(user, p
 
 
 @pytest.mark.journey
-def test_signing_out_leaves_nothing_for_the_next_person(user, make_user, page_for):
+def test_signing_out_leaves_nothing_for_the_next_person(user, make_user, page_for, allow_page_error):
+    allow_page_error("Invalid token", because="with Redis, the sidebar refreshes with the revoked token before leaving")
     other = make_user()
     notes.create(user, "Of the first")
     notes.create(other, "Of the second")

@@ -25,7 +25,8 @@ def continue_with_company(page):
     page.get_by_role("button", name="Continue with Company").click()
 
 
-def test_a_person_signs_in_at_the_provider_and_out_of_both(server, provider, page_for, target):
+def test_a_person_signs_in_at_the_provider_and_out_of_both(server, provider, page_for, target, allow_page_error):
+    allow_page_error("Invalid token", because="with Redis, the sidebar refreshes with the revoked token before leaving")
     person = provider.sign_in(name="Newcomer")
     provider.signed_in = None
     page = page_for(None, "/auth", on=server)

@@ -108,7 +108,10 @@ def test_a_models_details_are_shown_to_those_who_may_use_it(user, ollama):
 def test_a_prefixed_models_details_are_shown(instance, user, fake):
     connections.add(instance, fake(Ollama), prefix_id="attic")
 
-    assert user.client().post("/ollama/api/show", json={"model": f"attic.{LLAMA}"}).status_code == 200
+    shown = user.client().post("/ollama/api/show", json={"model": f"attic.{LLAMA}"})
+
+    assert shown.status_code == 200
+    assert shown.json()["modelfile"] == f"FROM {LLAMA}"
 
 
 @pytest.mark.parametrize("route", ["/ollama/api/unload", "/api/models/unload"])

@@ -1,6 +1,7 @@
 """A run's scratch folder, and the processes that are recorded in it."""
 
 import fcntl
+import os
 import pwd
 import shutil
 import signal
@@ -15,6 +16,9 @@ from pathlib import Path
 import psutil
 
 from harness.sandbox import kernel, sweep
+
+# Once a fake has used gRPC, its threads would start again in each child before the exec, and sometimes abort it.
+os.environ["GRPC_ENABLE_FORK_SUPPORT"] = "0"
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 import signal
 import subprocess
 import sys
+from pathlib import Path
 
 import httpx
 import pytest
@@ -49,5 +50,6 @@ def test_doctor_reports_everything_at_once(project):
 
     problems = [line.split()[1] for line in doctor.communicate()[0].splitlines() if line.startswith("PROBLEM")]
 
-    assert problems == ["target", "Redis", "pandoc", "Chromium", "Node"]
+    off_the_path = [name for name in ("nginx", "slapd") if not Path("/usr/sbin", name).exists()]
+    assert problems == ["target", "Redis", "pandoc", "Chromium", "Node", "FFmpeg", *off_the_path]
     assert doctor.returncode == 1

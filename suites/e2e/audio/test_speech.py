@@ -16,6 +16,7 @@ from harness.wait import wait_for
 FIRST = "The ferry to the island leaves from the old harbour at nine."
 SECOND = "Bring a warm coat, because the wind is cold on the open deck."
 SPEECH = "**/api/v1/audio/speech"
+SAVE = "**/api/v1/audio/config/update"
 
 
 def open_reply(page_for, person, text=f"{FIRST} {SECOND}"):
@@ -73,11 +74,12 @@ def test_another_engine_comes_with_its_own_voice_and_model(admin, speech, config
     engine = settings.field("Text-to-Speech Engine")
     expect(engine).to_have_value("mistral")
 
-    engine.select_option("openai")
+    # Choosing an engine saves too, with the same toast.
+    with settings.page.expect_response(SAVE):
+        engine.select_option("openai")
     expect(settings.dialog.get_by_placeholder("Select a voice")).to_have_value("alloy")
-    settings.save()
+    with settings.page.expect_response(SAVE):
+        settings.save()
 
-    stored = wait_for(
-        lambda: config.read(admin.client(), "audio")["tts"], lambda tts: tts["VOICE"] != VOICE, what="a save"
-    )
+    stored = config.read(admin.client(), "audio")["tts"]
     assert (stored["ENGINE"], stored["VOICE"], stored["MODEL"]) == ("openai", "alloy", "tts-1")

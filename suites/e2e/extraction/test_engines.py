@@ -30,7 +30,7 @@ def test_a_scan_is_read_by_the_service_that_the_admin_chose_and_cited(admin, pag
     settings.close()
     chat.upload("scan.pdf", SCAN, "application/pdf")
     expect(chat.composer).to_contain_text("scan.pdf")
-    chat.send("What is the gate code?")
+    chat.ask("What is the gate code?")
     chat.button("View source: scan.pdf").click()
 
     expect(dialog(chat.page)).to_contain_text(FACT)

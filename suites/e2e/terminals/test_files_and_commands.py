@@ -22,6 +22,11 @@ def pane(instance, user, page_for, open_terminal):
     return pane
 
 
+def sets_the_chats_folder(answer):
+    """The page sends this when a chat begins and when a folder is opened, and does not wait for it."""
+    return answer.request.method == "POST" and "/files/cwd" in answer.url and "x-session-id" in answer.request.headers
+
+
 @pytest.mark.journey
 def test_a_file_is_uploaded_and_then_edited(pane, open_terminal):
     pane.upload("list.txt", b"Buy milk")
@@ -58,8 +63,9 @@ def test_the_file_browser_stays_in_its_folder_when_the_model_runs_a_command(pane
     chat = ChatPage(pane.page)
     upstream.queue(reply.text("Hello"), reply.tool_call("run_command", {"command": "touch made.txt", "wait": 50}))
     upstream.queue(reply.text("Made"))
-    chat.ask("Hello")
-    with pane.page.expect_response(lambda answer: answer.request.method == "POST" and "/files/cwd" in answer.url):
+    with pane.page.expect_response(sets_the_chats_folder):
+        chat.ask("Hello")
+    with pane.page.expect_response(sets_the_chats_folder):
         pane.entry("project").click()
     expect(pane.entry("plan.txt")).to_be_visible()
 

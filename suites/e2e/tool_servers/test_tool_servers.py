@@ -37,7 +37,10 @@ def test_an_admin_adds_a_server_whose_page_appears_in_a_reply(admin, page_for, u
     add_connection(settings, fake(OpenApiServer))
     [tool_id] = wait_for(lambda: tool_servers.listed(admin), what="the connection to be saved")
     settings.page.goto(f"/?tools={tool_id}")
-    answer = ChatPage(settings.page).ask("Where is the exit?")
+    chat = ChatPage(settings.page)
+    # The message box is there before the page takes the tools from its address.
+    expect(chat.composer.get_by_role("button", name="Available Tools")).to_have_text("1")
+    answer = chat.ask("Where is the exit?")
 
     expect(answer).to_contain_text("There it is")
     expect(answer.frame_locator("iframe").get_by_role("heading")).to_have_text("Ground floor")
@@ -98,13 +101,16 @@ def test_an_oauth_tool_is_on_after_signing_in_to_it(admin, user, page_for, upstr
     configure("models", DEFAULT_MODELS=preset.id)
     upstream.queue(reply.tool_call("kitchen_cook"), reply.text("Enjoy"))
     chat = ChatPage(page_for(user))
+    switched_on = chat.composer.get_by_role("button", name="Available Tools")
+    # A page that is still loading the model's tools would use up the note of which tool is being signed in to.
+    expect(switched_on).to_have_text("1")
 
     chat.composer.get_by_label("Integrations", exact=True).click()
     chat.page.get_by_role("menu").get_by_text("Tools").click()
     # Until the person has signed in, a veil lies over the entry and takes the click.
     chat.page.get_by_role("menuitem", name="Kitchen").locator("..").click()
     chat.page.get_by_role("button", name="The cook").click()
-    expect(chat.composer.get_by_role("button", name="Available Tools")).to_have_text("2")
+    expect(switched_on).to_have_text("2")
     chat.ask("Soup, please")
 
     assert sent(upstream.chat_requests()[1])[-1] == "Soup is ready"

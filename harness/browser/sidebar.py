@@ -6,6 +6,8 @@ from harness.browser.widgets import choose
 
 _TITLE = "#sidebar-chat-group a [dir=auto]"
 _FOLDER = "[id^=folder-][id$=-button]"
+# Svelte's transitions are plain animations. Those of the style sheet, such as a spinner's, may never end.
+_AT_REST = "root => root.getAnimations({ subtree: true }).every(each => each.constructor !== Animation)"
 
 
 class Sidebar:
@@ -52,6 +54,7 @@ class Sidebar:
     def show_folders(self) -> "Sidebar":
         """Their section is folded in a new browser."""
         self.folders_heading.click()
+        self._wait_until_unfolded()
         return self
 
     def expand(self, folder: str) -> None:
@@ -66,6 +69,17 @@ class Sidebar:
     def new_folder(self) -> None:
         self.folders_heading.hover()
         self.root.get_by_label("New Folder").click()
+
+    def drag(self, row: Locator, target: Locator) -> None:
+        """Folders load after the chats and push them down, so both must be in place before the button goes down."""
+        row.wait_for()
+        target.wait_for()
+        self._wait_until_unfolded()
+        row.drag_to(target)
+
+    def _wait_until_unfolded(self) -> None:
+        """A row that is scrolled into view while its list slides open then moves away from under the pointer."""
+        self.page.wait_for_function(_AT_REST, arg=self.root.element_handle())
 
     def _follow(self, entries: tuple[str, ...]) -> Locator:
         for entry in entries:

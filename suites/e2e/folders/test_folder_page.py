@@ -33,6 +33,7 @@ def test_a_chat_started_in_a_folder_lives_there_and_gets_its_system_prompt(user,
     dialog(chat.page).get_by_placeholder("Write your model system prompt").fill("You are a travel agent")
     confirm(chat.page, "Save")
     expect(toast(chat.page, "Folder updated")).to_be_visible()
+    expect(dialog(chat.page)).to_be_hidden()  # It keeps the focus until the folder has been fetched again.
     chat.ask("Where to?")
 
     assert sent(upstream.chat_requests()[0]) == ["You are a travel agent", "Where to?"]

@@ -54,8 +54,11 @@ def test_a_folder_can_be_made_inside_another(user, open_sidebar):
 
 
 def test_a_double_click_renames_a_folder(user, open_sidebar):
-    folders.create(user, "Travel")
-    sidebar = open_sidebar()
+    travel = folders.create(user, "Travel")
+    # Losing the focus ends the renaming. A chat takes the focus when it has loaded, and so does the folder's page,
+    # which the first click asks for if the second comes over 100 ms later.
+    sidebar = open_sidebar("/notes")
+    sidebar.page.route(f"**/api/v1/folders/{travel.id}", lambda unanswered: None)
 
     sidebar.folder("Travel").get_by_text("Travel").dblclick()
     sidebar.name_box.fill("Trips")
@@ -96,12 +99,12 @@ def test_a_chat_can_be_dragged_into_a_folder_and_out_again(user, open_sidebar):
     chats.create(user, "Rome")
     sidebar = open_sidebar()
 
-    sidebar.chat("Rome").drag_to(sidebar.folder("Travel"))
+    sidebar.drag(sidebar.chat("Rome"), sidebar.folder("Travel"))
     expect(sidebar.titles_in("Travel")).to_have_text(["Rome"])
     expect(sidebar.titles).to_have_text(["Rome"])
     assert titles(user, f"folder/{travel.id}") == ["Rome"]
 
-    sidebar.chat("Rome").drag_to(sidebar.chats_heading)
+    sidebar.drag(sidebar.chat("Rome"), sidebar.chats_heading)
     expect(sidebar.titles_in("Travel")).to_have_count(0)
     expect(sidebar.titles).to_have_text(["Rome"])
     assert titles(user, f"folder/{travel.id}") == []
@@ -112,7 +115,7 @@ def test_a_folder_can_be_dragged_into_another(user, open_sidebar):
     folders.create(user, "Italy")
     sidebar = open_sidebar()
 
-    sidebar.folder("Italy").drag_to(sidebar.folder("Travel"))
+    sidebar.drag(sidebar.folder("Italy"), sidebar.folder("Travel"))
 
     wait_for(lambda: tree(user), {"Travel": None, "Italy": "Travel"}.__eq__, what="the folder to be moved")
     expect(sidebar.root.get_by_role("listitem").filter(has_text="Travel")).to_contain_text("Italy")

@@ -76,6 +76,7 @@ def test_a_chat_that_goes_on_moves_to_the_top(user, page_for, upstream):
 def test_a_renamed_chat_keeps_its_messages(user, page_for):
     saved = chats.create(user, "Capitals", "France?", "Paris")
     page = page_for(user, f"/c/{saved.id}")
+    expect(page.get_by_role("heading", level=1)).to_have_text("Capitals")
     sidebar = Sidebar.open(page)
 
     sidebar.rename("Capitals", "Städte & <b>more</b>")

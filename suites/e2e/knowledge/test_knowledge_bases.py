@@ -40,6 +40,11 @@ def wait_for_passages(person, base, *expected):
     )
 
 
+def wait_for_file(person, base, name):
+    """An upload joins the knowledge base only after its passages can be found."""
+    wait_for(lambda: base.file_names(person), lambda names: name in names, what=f"the file {name}")
+
+
 def test_a_new_knowledge_base_opens_and_is_private(author, page_for):
     page = page_for(author, f"{PATH}/create")
 
@@ -61,6 +66,7 @@ def test_uploaded_files_are_listed_and_can_be_searched(author, base, screen):
         [{"name": name, "mimeType": "text/plain", "buffer": text.encode()} for name, text in texts.items()]
     )
 
+    wait_for_file(author, base, "café.txt")
     wait_for_passages(author, base, DOORS, BEES, *texts.values())
     expect(screen.entries).to_have_count(4)
     expect(screen.entry("café.txt")).to_be_visible()
@@ -68,10 +74,12 @@ def test_uploaded_files_are_listed_and_can_be_searched(author, base, screen):
 
 def test_typed_text_becomes_a_file(author, base, screen):
     screen.add("Add text content")
+    expect(dialog(screen.page).get_by_label("Close")).to_be_focused()  # A timer puts the focus there.
     dialog(screen.page).get_by_placeholder("Title").fill("Goats")
     dialog(screen.page).get_by_placeholder("Write something").fill("Goats climb.")
     confirm(screen.page, "Save")
 
+    wait_for_file(author, base, "Goats.txt")
     wait_for_passages(author, base, DOORS, BEES, "Goats climb.")
     expect(screen.entry("Goats.txt")).to_be_visible()
 

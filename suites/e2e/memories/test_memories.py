@@ -26,6 +26,13 @@ def press_beside(settings, memory, button):
     settings.dialog.get_by_text(memory).locator("..").get_by_role("button", name=button).click()
 
 
+def write(page, text):
+    """Fill in the memory's dialog, once its timer has moved the focus into it."""
+    box = page.get_by_placeholder("Add a preference, fact, or instruction about you")
+    expect(page.get_by_role("dialog").filter(has=box).locator(":focus")).to_be_visible()
+    box.fill(text)
+
+
 @pytest.mark.journey
 def test_a_saved_memory_goes_to_the_model_and_that_of_another_person_does_not(user, make_user, open_memories, upstream):
     upstream.queue(reply.text("Green tea"))
@@ -34,7 +41,7 @@ def test_a_saved_memory_goes_to_the_model_and_that_of_another_person_does_not(us
 
     settings.button("Actions").click()
     choose(settings.page, "Add Memory")
-    settings.page.get_by_placeholder("Add a preference, fact, or instruction about you").fill(TEA)
+    write(settings.page, TEA)
     confirm(settings.page, "Add")
     expect(settings.dialog.get_by_text(TEA)).to_be_visible()
     settings.close()
@@ -75,9 +82,8 @@ def test_a_memory_that_is_searched_for_is_the_one_edited(user, open_memories):
     settings.dialog.get_by_placeholder("Search Memories").fill("CAT")
     expect(settings.button("Edit")).to_have_count(1)
     settings.button("Edit").click()
-    text = dialog(settings.page).get_by_role("textbox").first
-    expect(text).to_have_value(CAT)
-    text.fill("My cat is black")
+    expect(dialog(settings.page).get_by_role("textbox").first).to_have_value(CAT)
+    write(settings.page, "My cat is black")
     confirm(settings.page, "Update")
 
     expect(settings.dialog.get_by_text("My cat is black")).to_be_visible()

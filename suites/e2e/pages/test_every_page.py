@@ -123,11 +123,12 @@ SECTIONS = {
     "features": [
         Stop("/notes", role("link", "A note")),
         Stop("/notes/new", role("dialog", "Create a new note"), closes_to="/notes", since="0.12.0"),
-        Stop("/notes/[id]", text("Some text"), "/notes/{note}"),
         Stop("/automations", role("link", "Digest")),
         Stop("/automations/[id]", text("Sum up the day"), "/automations/{automation}"),
         Stop("/channels/[id]", text("Welcome"), "/channels/{channel}"),
         Stop("/calendar", role("button", "Today")),
+        # Last, since a refused note redirects a second time, which would cancel the way to a next page.
+        Stop("/notes/[id]", text("Some text"), "/notes/{note}"),
     ],
     "chats": [
         Stop("/", message_box),

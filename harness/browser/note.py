@@ -1,8 +1,15 @@
 """The note editor."""
 
+from typing import Literal
+
 from playwright.sync_api import Page
 
 from harness.browser.widgets import choose
+
+# Until the server has sent the shared document, the editor throws away what is typed, and shows no sign.
+_IS_READY = """({ editor: { state, isEditable } }) => !isEditable || state.plugins.every(
+    plugin => plugin.spec.filterTransaction?.call(plugin, state.tr.insertText("x"), state) ?? true
+)"""
 
 
 class NotePage:
@@ -14,18 +21,23 @@ class NotePage:
 
     def append(self, text: str) -> None:
         """Type at the end of a note whose last line is short. A newline is the Enter key."""
+        self.page.wait_for_function(_IS_READY, arg=self.text.element_handle())
         self.text.get_by_role("paragraph").last.click()
-        # The editor hears of a moved caret a moment later, and until then types at the old place.
-        at_end = "box => { const { $to } = box.editor.state.selection; return $to.pos === $to.end() }"
         self.page.keyboard.press("End")
-        self.page.wait_for_function(at_end, arg=self.text.element_handle())
+        self._wait_for_caret("end")
         self.page.keyboard.type(text)
 
     def click_at_start(self) -> None:
         self.text.get_by_role("paragraph").first.click(position={"x": 1, "y": 8})
+        self._wait_for_caret("start")
 
     def choose(self, *entries: str) -> None:
         """Go through the note's menu."""
         self.root.get_by_role("button", name="Note Menu").click()
         for entry in entries:
             choose(self.page, entry)
+
+    def _wait_for_caret(self, edge: Literal["start", "end"]) -> None:
+        """The editor hears of a moved caret a moment later, and until then types at the old place."""
+        is_there = "([box, edge]) => { const { $to } = box.editor.state.selection; return $to.pos === $to[edge]() }"
+        self.page.wait_for_function(is_there, arg=[self.text.element_handle(), edge])

@@ -26,6 +26,18 @@ def listed(owner):
     return {each["name"]: each for each in ok(owner.client().get(f"{automations.URL}/list"))["items"]}
 
 
+def open_empty_form(page, target):
+    """The dialog empties its fields, the model too, once it has fetched the channels."""
+    create = page.get_by_role("button", name="Create", exact=True)
+    create.wait_for()  # By now the page has sent its own request for them.
+    if not target.has("0.11.1"):
+        create.click()
+        return
+    with page.expect_request("**/api/v1/channels/") as channels:
+        create.click()
+    channels.value.response().finished()
+
+
 def run_now(owner, page, automation):
     """The page does not follow a run, so it is opened again once the run is recorded."""
     page.get_by_role("button", name="Run now").click()
@@ -36,11 +48,11 @@ def run_now(owner, page, automation):
 
 
 @pytest.mark.journey
-def test_a_weekly_automation_is_scheduled_in_the_browsers_time_zone(owner, page_for):
+def test_a_weekly_automation_is_scheduled_in_the_browsers_time_zone(owner, page_for, target):
     page = page_for(owner, "/automations", timezone_id=ZONE)
     day = datetime.now(ZoneInfo(ZONE)) + timedelta(days=3)
 
-    page.get_by_role("button", name="Create", exact=True).click()
+    open_empty_form(page, target)
     dialog(page).get_by_role("button", name="Select model").click()
     choose(page, "second")
     dialog(page).get_by_role("button", name="Daily").click()
@@ -49,7 +61,6 @@ def test_a_weekly_automation_is_scheduled_in_the_browsers_time_zone(owner, page_
     schedule.get_by_role("textbox").fill("07:30")
     schedule.get_by_role("button", name=f"{day:%a}"[:2], exact=True).click()
     page.get_by_placeholder("Automation title").click()
-    # Typed last, since the dialog empties these fields a moment after it opens.
     page.get_by_placeholder("Automation title").fill("Digest")
     page.get_by_placeholder("Enter prompt here.").fill("Sum up the week")
     confirm(page, "Create")

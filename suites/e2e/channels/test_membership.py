@@ -52,6 +52,8 @@ def test_a_direct_message_reaches_its_person_and_nobody_else(admin, user, make_u
     form.get_by_role("button", name=admin.name, exact=True).last.click()
     form.get_by_role("button", name="Create", exact=True).click()
     expect(sender.page).to_have_title(f"{admin.name} / Open WebUI")
+    # The receiver fetches its list anew. A message sent meanwhile would be counted twice, or not at all.
+    expect(receiver.link(user.name)).to_be_visible()
     sender.send("Just between us")
 
     expect(receiver.link(user.name).get_by_title("Unread")).to_have_text("1")

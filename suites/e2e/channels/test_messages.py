@@ -207,8 +207,8 @@ def test_markup_in_a_message_or_a_name_stays_text(admin, user, make_user, config
 
 @pytest.mark.regression(31998, fixed_in="0.12.0")
 def test_a_mentioned_model_answers_in_a_thread_as_it_writes(user, open_channel, upstream):
-    hold = reply.Hold()
-    upstream.queue(reply.text("Half of it", hold, " and the rest"))
+    start, halfway = reply.Hold(), reply.Hold()
+    upstream.queue(reply.text(start, "Half of it", halfway, " and the rest"))
     screen = open_channel(user)
 
     screen.input.press_sequentially("@scrip")
@@ -216,8 +216,10 @@ def test_a_mentioned_model_answers_in_a_thread_as_it_writes(user, open_channel, 
     screen.input.press_sequentially("what is new?")
     screen.send_button.click()
     screen.root.get_by_role("button", name="1 Replies").click()
+    expect(screen.thread.messages).to_have_count(2)  # A thread drops what is written while it loads.
+    start.release()
     expect(screen.thread.texts.last).to_have_text("Half of it")
-    hold.release()
+    halfway.release()
 
     expect(screen.thread.texts.last).to_have_text("Half of it and the rest")
     assert "what is new?" in str(upstream.chat_requests()[0]["messages"][-1]["content"])

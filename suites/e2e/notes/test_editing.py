@@ -43,10 +43,12 @@ def test_a_new_note_keeps_its_title_and_text(user, page_for):
     editor.page.get_by_role("button", name="Create", exact=True).click()
     note = shown_note(editor.page)
     editor.title.fill("Shopping")
+    editor.title.blur()
+    # Saving the title writes back the text that the server read just before, so the two must not overlap.
+    wait_for(lambda: titles(user) == ["Shopping"], what="the title to be stored")
     editor.append("Bread and milk")
 
     wait_for_text(note, user, "Bread and milk")
-    wait_for(lambda: titles(user) == ["Shopping"], what="the title to be stored")
     editor.page.reload()
     expect(editor.text).to_have_text("Bread and milk")
     expect(editor.title).to_have_value("Shopping")

@@ -29,7 +29,9 @@ def reader(make_user):
 
 def open_share_dialog(user, saved, page_for):
     chat = ChatPage(page_for(user, f"/c/{saved.id}"))
-    chat.act("Share")
+    # The dialog shows before it knows who has access, and that answer would undo a change made meanwhile.
+    with chat.page.expect_request_finished(lambda request: request.url.endswith(f"/shared/{saved.id}/access")):
+        chat.act("Share")
     return AccessDialog(chat.page, "Share Chat")
 
 

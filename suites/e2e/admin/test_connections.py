@@ -66,7 +66,10 @@ def test_deleting_a_provider_leaves_the_next_one_its_own_key(admin, page_for, co
     listener.route("GET", "/new/models", MODELS)
     connect(f"{listener.url}/old", f"{listener.url}/new")
     assert "leaver" in models.listed(admin)
-    settings = Settings(page_for(admin, path_of("admin:connections")))
+    settings = Settings(page_for(admin, path_of("about")))
+    # The tab asks for each provider's models by its place in the list, and the last place is about to go.
+    with settings.page.expect_response("**/openai/models/2"):
+        settings.tab("Connections", "Admin").click()
 
     settings.button("Configure").nth(1).click()
     confirm(settings.page, "Delete")
@@ -115,6 +118,7 @@ def test_a_tool_server_is_added_and_offered_as_a_tool(admin, page_for, preserve,
     form.get_by_placeholder("Enter name").fill("Weather")
     confirm(settings.page, "Save")
 
+    expect(toast(settings.page, "Connections saved successfully")).to_be_visible()
     expect(settings.dialog.get_by_text("Weather")).to_be_visible()
     tools = wait_for(lambda: ok(admin.client().get("/api/v1/tools/")), what="the server among the tools")
     assert [tool["name"] for tool in tools] == ["Weather"]

@@ -23,8 +23,10 @@ def act(settings, model, entry):
 @pytest.mark.regression(32353, fixed_in="0.12.1")
 def test_a_model_that_was_never_edited_can_be_switched_off_and_on_again(admin, settings):
     switch = settings.model("unlisted").get_by_role("switch")
+    expect(switch).to_be_checked()
 
-    with settings.page.expect_response("**/api/models*"):
+    # The tab asks for the models once it has noted the change. An answer could still be to its first load.
+    with settings.page.expect_request("**/api/models*"):
         switch.uncheck()
     wait_for(lambda: "unlisted" not in models.listed(admin), what="the model to go")
     switch.check()

@@ -82,7 +82,9 @@ def test_signing_out_leaves_nothing_for_the_next_person(user, make_user, page_fo
     expect(page.get_by_role("link", name="Of the first")).to_be_visible()
 
     page.get_by_role("button", name="User menu").click()
-    choose(page, "Sign Out")
+    # A refused request can bring up the form early, and the page load that follows would empty it.
+    with page.expect_event("domcontentloaded"):
+        choose(page, "Sign Out")
 
     expect(auth.sign_in_button).to_be_visible()
     assert auth.token is None

@@ -113,7 +113,11 @@ def test_a_refused_password_change_keeps_the_old_one(user, page_for, current, ag
 def test_an_api_key_works_until_it_is_deleted(user, instance, page_for, configure):
     configure("admin", ENABLE_API_KEYS=True)
     groups.permit(user, "features.api_keys")
-    settings = open_account(page_for, user)
+    ok(user.client().post(f"{VARIABLES}/update", json={"variables": {"team": "Night shift"}}))
+    settings = Settings(page_for(user, path_of("about")))
+    # A late answer that there is no key yet would empty the field again.
+    with settings.page.expect_request_finished(lambda request: request.url.endswith("/auths/api_key")):
+        settings.tab("Account").click()
 
     settings.button("Secrets").click()
     settings.button("Create new secret key").click()

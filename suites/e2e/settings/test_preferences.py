@@ -20,6 +20,14 @@ def wait_for_setting(person, key, value):
     wait_for(read, lambda stored: stored == value, what=f"{key} to be {value}")
 
 
+def answered_save(settings):
+    """Each control of the Interface tab saves by itself, and its Save reports success before the answer.
+
+    Of two saves that overlap, the server may lose one.
+    """
+    return settings.page.expect_request_finished(lambda request: request.url.endswith(f"{URL}/update"))
+
+
 @pytest.mark.parametrize(
     ("tab", "label", "key", "default"),
     [
@@ -46,7 +54,8 @@ def test_without_title_generation_a_chat_is_named_after_its_first_message(user, 
     upstream.queue(reply.text("Soup"))
     settings = Settings(page_for(user, path_of("interface")))
 
-    settings.switch("Title Auto-Generation").uncheck()
+    with answered_save(settings):
+        settings.switch("Title Auto-Generation").uncheck()
     settings.save()
     settings.close()
     chat = ChatPage(settings.page)
@@ -63,7 +72,8 @@ def test_enter_can_be_made_to_start_a_new_line(user, page_for, upstream):
     settings = Settings(page_for(user, path_of("interface")))
     chat = ChatPage(settings.page)
 
-    settings.dialog.get_by_role("button", name="Enter Key Behavior").click()
+    with answered_save(settings):
+        settings.dialog.get_by_role("button", name="Enter Key Behavior").click()
     settings.save()
     settings.close()
     chat.input.press_sequentially("One\nTwo")
@@ -78,7 +88,8 @@ def test_saving_the_interface_tab_keeps_the_default_models(user, page_for):
     ok(user.client().post(f"{URL}/update", json={"ui": {"models": ["second", "scripted"]}}))
     settings = Settings(page_for(user, path_of("interface")))
 
-    settings.save()
+    with answered_save(settings):
+        settings.save()
 
     assert ok(user.client().get(URL))["ui"]["models"] == ["second", "scripted"]
 

@@ -35,8 +35,12 @@ def test_members_gain_and_lose_the_groups_permissions(admin, make_user, open_gro
     leaver, joiner = make_user(), make_user()
     groups.create(admin, "Crew", members=[leaver], permissions=["workspace.prompts"])
     editor = open_groups().edit("Crew", "Users")
+    joins = editor.get_by_role("checkbox", name=joiner.name, exact=True)
+    expect(joins).to_be_visible()
 
-    editor.get_by_role("checkbox", name=joiner.name, exact=True).click()
+    # The list is fetched again with the members first, which moves its rows.
+    with editor.page.expect_request_finished(lambda request: "/api/v1/users/?" in request.url):
+        joins.click()
     expect(editor.page.get_by_text("2 direct members")).to_be_visible()
     editor.get_by_role("checkbox", name=leaver.name, exact=True).click()
 

@@ -29,7 +29,8 @@ def words(arguments: str) -> list[str]:
 
 def by_suite(arguments: Sequence[str]) -> dict[str, list[str]]:
     """The pytest arguments for each suite that they concern. A path goes to the suites that have it."""
-    options, paths = [], []
+    options: list[str] = []
+    paths: list[str] = []
     for before, word in zip(["", *arguments], arguments, strict=False):
         (options if word.startswith("-") or before in _TAKES_A_VALUE else paths).append(word)
     chosen: dict[str, list[str]] = {} if paths else {suite: [] for suite in NAMES}

@@ -88,9 +88,9 @@ def sort(
     if suspects := [row for row in rows if row.kind == "newly_broken"]:
         old, new = again([row.test for row in suspects])
         for row in suspects:
-            before, after = old.get(row.test, _ABSENT), new.get(row.test)
+            before, after = old.get(row.test, _ABSENT), new.get(row.test, _ABSENT)
             # Only a verdict can clear a test.
-            if after and after.outcome in ("passed", *_BROKEN) and kind_of(before, after) != "newly_broken":
+            if after.outcome in ("passed", *_BROKEN) and kind_of(before, after) != "newly_broken":
                 row.kind = "unstable"
                 row.note = f"Run again: {before.outcome} on the old target, {after.outcome} on the new. {row.note}"
     return rows

@@ -1,6 +1,7 @@
 """The chat screen."""
 
 import re
+from typing import Self
 
 from playwright.sync_api import Locator, Page
 
@@ -25,6 +26,16 @@ class ChatPage:
         self.code = self.replies.locator(".cm-content")
         self.artifacts = page.locator("#artifacts-container")
         self.artifact = self.artifacts.frame_locator("iframe")
+
+    @classmethod
+    def load(cls, page: Page, path: str = "/") -> Self:
+        """Load the app at `path`, and wait until the screen has fetched its defaults, the skills last.
+
+        The message box shows earlier, but only now does the screen apply `?tools=` and take the focus once more.
+        """
+        with page.expect_request_finished(lambda request: "/api/v1/skills/" in request.url):
+            page.goto(path, wait_until="domcontentloaded")
+        return cls(page)
 
     @property
     def chat_id(self) -> str:
@@ -99,6 +110,11 @@ class ChatPage:
         with self.page.expect_file_chooser() as chooser:
             self.add("Upload Files")
         chooser.value.set_files({"name": name, "mimeType": kind, "buffer": content})
+
+    def wait_until_uploaded(self, name: str) -> None:
+        """Wait until the server has read that attachment."""
+        attachment = self.composer.get_by_role("button", name=name)
+        attachment.filter(has_not=self.page.locator("[class^=spinner]")).wait_for()
 
     def _follow(self, opener: Locator, entries: tuple[str, ...]) -> None:
         opener.click()

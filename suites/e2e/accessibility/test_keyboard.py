@@ -72,17 +72,19 @@ def test_settings_hold_the_focus_and_give_it_back_to_the_user_menu(user, page_fo
 
 def test_a_model_is_picked_with_keys_alone(user, page_for, upstream):
     upstream.queue(reply.text("From the second", model="second"))
-    chat = ChatPage(page_for(user))
+    chat = ChatPage.load(page_for(user, None))
     keys = chat.page.keyboard
     expect(chat.input).to_be_focused()
 
     tab_to(chat.model_button)
     keys.press("Enter")
-    expect(chat.page.get_by_placeholder("Search a model")).to_be_focused()
+    search = chat.page.get_by_placeholder("Search a model")
+    expect(search).to_be_focused()
     keys.type("second")
     expect(chat.page.get_by_role("option")).to_have_count(1)
     keys.press("Enter")
     expect(chat.model_button).to_have_accessible_name("Selected model: second")
+    expect(search).to_have_count(0)  # As long as it is there, a timer may give it the focus again.
     tab_to(chat.input, key="Shift+Tab")
     keys.type("Who are you?\n")
 
@@ -92,10 +94,11 @@ def test_a_model_is_picked_with_keys_alone(user, page_for, upstream):
 
 def test_a_reply_is_rated_with_keys_alone(user, page_for):
     stored = chats.create(user)
-    chat = ChatPage(page_for(user, f"/c/{stored.id}"))
+    chat = ChatPage.load(page_for(user, None), f"/c/{stored.id}")
     expect(chat.input).to_be_focused()
 
-    tab_to(chat.log.get_by_role("button", name="Good Response"), key="Shift+Tab")
+    good = chat.log.get_by_role("button", name="Good Response")
+    tab_to(good, key="Shift+Tab")
     chat.page.keyboard.press("Enter")
 
     def rating():
@@ -103,6 +106,7 @@ def test_a_reply_is_rated_with_keys_alone(user, page_for):
         return messages[stored.message_ids[1]].get("annotation", {}).get("rating")
 
     assert wait_for(rating, what="the rating") == 1
+    expect(good).to_be_enabled()  # The rating's tags have been made and stored.
 
 
 @pytest.mark.parametrize(("button", "kept"), [("Confirm", False), ("Cancel", True)], ids=["Confirm", "Cancel"])
@@ -114,6 +118,7 @@ def test_enter_in_a_confirmation_presses_the_button_that_has_the_focus(user, pag
     wait_for(lambda: has_focus_within(page.get_by_role("menu")), what="the menu to take the focus")
     tab_to(page.get_by_role("menu").get_by_role("button", name="Delete"))
     page.keyboard.press("Enter")
+    wait_for(lambda: has_focus_within(dialog(page)), what="the dialog to take the focus")
 
     tab_to(dialog(page).get_by_role("button", name=button))
     page.keyboard.press("Enter")
@@ -123,4 +128,8 @@ def test_enter_in_a_confirmation_presses_the_button_that_has_the_focus(user, pag
     tab_to(page.get_by_role("button", name="Create", exact=True), key="Shift+Tab")
     page.keyboard.press("Enter")
     expect(NotePage(page).text).to_be_visible()
-    assert ("Plans" in [note["title"] for note in ok(user.client().get("/api/v1/notes/"))]) is kept
+    wait_for(
+        lambda: [note["title"] for note in ok(user.client().get("/api/v1/notes/"))],
+        lambda titles: ("Plans" in titles) is kept,
+        what=f"the note to be {'kept' if kept else 'deleted'}",
+    )

@@ -54,7 +54,8 @@ def test_a_file_that_was_removed_again_is_not_sent(user, page_for, upstream):
     chat = ChatPage(page_for(user))
     chat.upload("gate.txt", FACT.encode())
     chat.upload("bins.txt", b"Bins go out on Monday.")
-    expect(chat.composer).to_contain_text("bins.txt")
+    chat.wait_until_uploaded("gate.txt")
+    chat.wait_until_uploaded("bins.txt")
 
     chat.composer.get_by_text("gate.txt").hover()
     chat.composer.get_by_label("Remove File").first.click()
@@ -89,6 +90,7 @@ def test_a_file_over_the_size_limit_is_refused(user, page_for, configure):
     chat.upload("small.txt", b"Some text")
 
     expect(chat.composer).to_contain_text("small.txt")
+    chat.wait_until_uploaded("small.txt")
     expect(chat.composer).not_to_contain_text("large.txt")
     wait_for(lambda: files.on_disk(user.instance), [b"Some text"].__eq__, what="only the small file to be stored")
 

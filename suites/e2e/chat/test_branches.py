@@ -20,9 +20,7 @@ def saved(user):
 
 @pytest.fixture
 def chat(user, saved, page_for):
-    chat = ChatPage(page_for(user, f"/c/{saved.id}"))
-    chat.input.wait_for()
-    return chat
+    return ChatPage.load(page_for(user, None), f"/c/{saved.id}")
 
 
 @pytest.mark.journey
@@ -82,7 +80,7 @@ def test_a_message_corrected_in_place_is_what_the_model_gets_next(user, saved, c
 def test_a_generated_reply_can_be_edited(user, page_for, upstream):
     upstream.queue(reply.text("Milan"))
     answer = ask(user.client(), "Italy?")
-    chat = ChatPage(page_for(user, f"/c/{answer.chat_id}"))
+    chat = ChatPage.load(page_for(user, None), f"/c/{answer.chat_id}")
 
     chat.edit("Milan", "Rome", then="Save")
 
@@ -118,7 +116,9 @@ def test_deleting_a_turn_in_the_middle_keeps_the_turns_around_it(user, page_for,
     chat = ChatPage(page_for(user, f"/c/{saved.id}"))
 
     chat.press("Italy?", "Delete")
-    confirm(chat.page)
+    # The answer replaces the page's history, and would take a later message with it.
+    with chat.page.expect_request_finished(lambda request: request.method == "DELETE"):
+        confirm(chat.page)
 
     expect(chat.replies).to_have_text(["Paris", "Madrid"])
     expect_thread(user, saved.id, "France?", "Paris", "Spain?", "Madrid")

@@ -15,7 +15,7 @@ PYODIDE_MS = 120_000
 
 def open_reply(user, page_for, *texts):
     turns = [part for text in texts for part in ("Write it", text)]
-    return ChatPage(page_for(user, f"/c/{chats.create(user, 'Code', *turns).id}"))
+    return ChatPage.load(page_for(user, None), f"/c/{chats.create(user, 'Code', *turns).id}")
 
 
 def test_a_code_block_is_copied_exactly(user, page_for, clipboard):
@@ -53,7 +53,7 @@ def test_python_in_a_reply_runs_in_the_browser(user, page_for):
 @pytest.mark.journey
 def test_the_code_interpreter_hands_the_output_back_to_the_model(user, page_for, upstream):
     upstream.queue(reply.tool_call("execute_code", {"code": "print(6 * 7 * 101)"}), reply.text("Worked out"))
-    chat = ChatPage(page_for(user))
+    chat = ChatPage.load(page_for(user, None))
 
     chat.switch_on("Code Interpreter")
     chat.send("Multiply")

@@ -14,13 +14,15 @@ def feedback(admin):
 
 @pytest.fixture
 def chat(user, page_for):
-    return ChatPage(page_for(user, f"/c/{chats.create(user, 'Capitals', 'Italy?', 'Milan').id}"))
+    return ChatPage.load(page_for(user, None), f"/c/{chats.create(user, 'Capitals', 'Italy?', 'Milan').id}")
 
 
 @pytest.mark.journey
 def test_a_rating_reaches_the_admin_with_its_reason_and_comment(admin, chat):
     chat.press("Milan", "Bad Response")
     chat.button("Rate 2 out of 10").click()
+    # Until then the page is making tags, which it stores with a copy of the rating that has no comment.
+    expect(chat.button("Bad Response")).to_be_enabled()
     chat.button("Not factually correct").click()
     chat.log.get_by_label("Additional feedback comments").fill("It is Rome")
     chat.button("Save").click()

@@ -138,7 +138,7 @@ def test_a_message_sent_during_a_reply_waits_for_its_end(user, page_for, upstrea
 def test_the_controls_of_a_chat_set_its_system_prompt(user, page_for, upstream):
     saved = chats.create(user, "Capitals", "France?", "Paris")
     upstream.queue(reply.text("Roma"))
-    chat = ChatPage(page_for(user, f"/c/{saved.id}"))
+    chat = ChatPage.load(page_for(user, None), f"/c/{saved.id}")
 
     chat.page.get_by_role("button", name="Controls", exact=True).click()
     chat.page.get_by_placeholder("Enter system prompt").fill("Answer in Italian")

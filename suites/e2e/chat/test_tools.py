@@ -27,7 +27,7 @@ def asking(user, configure):
 @pytest.mark.journey
 def test_a_picked_tool_is_called_and_its_result_can_be_read(user, tool, page_for, upstream):
     upstream.queue(ADD, reply.text("Done"))
-    chat = ChatPage(page_for(user))
+    chat = ChatPage.load(page_for(user, None))
 
     chat.switch_on("Tools", "Adder")
     answer = chat.ask("Add them")
@@ -45,7 +45,7 @@ def test_a_picked_tool_is_called_and_its_result_can_be_read(user, tool, page_for
 )
 def test_a_tool_runs_only_when_it_is_allowed(user, tool, page_for, upstream, button, shown, runs):
     upstream.queue(ADD, reply.text("Done"))
-    chat = ChatPage(page_for(user, f"/?tools={tool.id}"))
+    chat = ChatPage.load(page_for(user, None), f"/?tools={tool.id}")
     chat.send("Add them")
     expect(chat.log.get_by_text("Allow add?")).to_be_visible()
     assert len(upstream.chat_requests()) == 1
@@ -60,7 +60,7 @@ def test_a_tool_runs_only_when_it_is_allowed(user, tool, page_for, upstream, but
 @pytest.mark.usefixtures("asking")
 def test_a_call_that_waits_for_approval_can_be_allowed_after_a_reload(user, tool, page_for, upstream):
     upstream.queue(ADD, reply.text("Done"))
-    chat = ChatPage(page_for(user, f"/?tools={tool.id}"))
+    chat = ChatPage.load(page_for(user, None), f"/?tools={tool.id}")
     chat.send("Add them")
     expect(chat.log.get_by_text("Allow add?")).to_be_visible()
 
@@ -75,7 +75,7 @@ def test_a_call_that_waits_for_approval_can_be_allowed_after_a_reload(user, tool
 @pytest.mark.regression(29249, fixed_in="0.12.0")
 def test_a_temporary_chat_asks_for_approval_too(user, tool, page_for, upstream):
     upstream.queue(ADD, reply.text("Done"))
-    chat = ChatPage(page_for(user, f"/?temporary-chat=true&tools={tool.id}"))
+    chat = ChatPage.load(page_for(user, None), f"/?temporary-chat=true&tools={tool.id}")
 
     chat.send("Add them")
 
@@ -96,7 +96,7 @@ def test_a_tool_can_ask_the_person_for_input(admin, user, page_for, upstream):
     '''
     tool = tools.create(admin, source, readers=[user])
     upstream.queue(reply.tool_call("book"), reply.text("Done"))
-    chat = ChatPage(page_for(user, f"/?tools={tool.id}"))
+    chat = ChatPage.load(page_for(user, None), f"/?tools={tool.id}")
     chat.send("Book it")
 
     chat.page.get_by_role("dialog", name="Whose table?").get_by_role("textbox").fill("the team")

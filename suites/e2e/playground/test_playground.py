@@ -9,6 +9,7 @@ from harness import reply
 from harness.browser.playground import Playground
 from harness.browser.widgets import confirm, dialog
 from harness.instance.http import ok
+from harness.wait import wait_for
 
 
 @pytest.fixture
@@ -56,6 +57,7 @@ def test_a_parameter_from_the_controls_reaches_the_provider(playground, upstream
     confirm(playground.page, "Temperature")
     dialog(playground.page).get_by_role("spinbutton", name="Temperature").fill("0")
     confirm(playground.page, "Close")
+    expect(playground.button("Controls")).to_be_focused()  # The dialog hands the focus back on a timer.
     playground.run("Hello")
 
     expect(playground.messages.nth(1)).to_have_value("Cold")
@@ -78,7 +80,8 @@ def test_cancel_ends_a_run_whose_provider_has_stalled(playground, upstream):
     hold = reply.Hold()
     upstream.queue(reply.text("Once ", hold, "upon a time"))
     playground.run("Tell a story")
-    playground.messages.nth(1).wait_for()
+    # A chunk that is still on its way would end the run.
+    wait_for(playground.messages.nth(1).input_value, "Once ".__eq__, what="the first chunk", error=TimeoutError)
     hold.wait_until_reached()
 
     playground.button("Cancel").click()

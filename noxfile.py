@@ -72,6 +72,12 @@ def several(session: nox.Session, parts: dict[str, tuple[str, dict[str, str]]], 
     return [status for status in statuses if status != NO_TESTS or not session.posargs] or [NO_TESTS]
 
 
+def workflow(session: nox.Session) -> None:
+    python = install(session, "tasks", "--all-packages") / "python"
+    module = f"harness.workflows.{session.name}"
+    finish(session, run(session, python, "-m", module, *session.posargs, env=UNTHROTTLED))
+
+
 @nox.session
 def integration(session: nox.Session) -> None:
     """Test over HTTP and sockets."""
@@ -145,8 +151,19 @@ def coverage(session: nox.Session) -> None:
 @nox.session
 def prove(session: nox.Session) -> None:
     """Run each regression test on the release that had its bug, and on the one that fixed it."""
-    python = install(session, "prove", "--all-packages") / "python"
-    finish(session, run(session, python, "-m", "harness.workflows.prove", *session.posargs, env=UNTHROTTLED))
+    workflow(session)
+
+
+@nox.session
+def mutate(session: nox.Session) -> None:
+    """Plant faults in a copy of the target's backend, and count how many the suite catches."""
+    workflow(session)
+
+
+@nox.session
+def flakes(session: nox.Session) -> None:
+    """Repeat tests in shuffled order under CPU load, and name those whose result varies."""
+    workflow(session)
 
 
 @nox.session

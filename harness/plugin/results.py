@@ -19,6 +19,8 @@ class Result(BaseModel):
     message: str = ""
     # The whole report of a failure.
     evidence: str = ""
+    # With set-up and teardown.
+    seconds: float = 0
     # Known only when tests are collected without workers.
     pins: list[markers.Regression] = []
 
@@ -51,6 +53,7 @@ class Recorder:
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         result = self._results.setdefault(getattr(report, TEST_ID, report.nodeid), Result(outcome="collected"))
+        result.seconds += report.duration
         if result.outcome == "failed":
             return
         if report.failed:

@@ -1,36 +1,32 @@
-"""Sessions. Each has a uv virtualenv under .nox/, and arguments after `--` go to pytest."""
+"""Sessions. Each has a uv virtualenv, and arguments after `--` go to pytest."""
 
 import os
+import sys
 from pathlib import Path
 
 import nox
 from nox.command import CommandFailed
+
+sys.path.append(str(Path(__file__).resolve().parent))
+from harness.project import pytest_options
+from harness.workflows import venvs
 
 nox.needs_version = ">=2026.12"
 # uv makes the virtualenvs itself, so that it can choose a Python that Open WebUI supports.
 nox.options.default_venv_backend = "none"
 nox.options.sessions = ["lint", "typecheck", "selftest", "unit", "frontend", "smoke"]
 
-ROOT = Path(__file__).resolve().parent
 SQLITE = {"OWUI_TEST_DATABASE": "sqlite", "OWUI_TEST_REDIS": "0"}
 POSTGRES_REDIS = {"OWUI_TEST_DATABASE": "postgres", "OWUI_TEST_REDIS": "1"}
 UNTHROTTLED = {"OWUI_TEST_SLOW": os.environ.get("OWUI_TEST_SLOW") or "0"}
 NO_TESTS = 5
 
 
-def install(session: nox.Session, name: str, *selection: str) -> Path:
-    """Bring the virtualenv .nox/<name> up to the lock file, and return its folder of programs."""
-    venv = ROOT / ".nox" / name
-    env = {"UV_PROJECT_ENVIRONMENT": str(venv), "VIRTUAL_ENV": None}
-    options = ["--quiet"] if venv.exists() else ["--compile-bytecode"]
-    session.run("uv", "sync", "--frozen", *options, *(selection or ["--package", f"owui-tests-{name}"]), env=env)
-    return venv / "bin"
-
-
 def run(session: nox.Session, *command: str | Path, env: dict[str, str] | None = None) -> int:
     """Run with time to clean up after Ctrl-C, and return the exit status."""
     try:
-        session.run(*command, env=env, interrupt_timeout=20, terminate_timeout=5)
+        with session.chdir(session.invoked_from):
+            session.run(*command, env=env, interrupt_timeout=20, terminate_timeout=5)
     except CommandFailed as failure:
         return failure.return_code or 2
     return 0
@@ -46,14 +42,14 @@ def finish(session: nox.Session, *statuses: int) -> None:
 
 
 def report(session: nox.Session, name: str = "junit") -> Path:
-    junit = ROOT / "reports" / session.name / f"{name}.xml"
+    junit = Path(session.invoked_from, "reports", session.name, f"{name}.xml")
     junit.unlink(missing_ok=True)  # A run that cannot start must not leave the last one's verdict.
     return junit
 
 
 def pytest(session: nox.Session, suite: str, junit: Path, *options: str, env: dict[str, str] | None = None) -> int:
-    ours = ["-c", f"suites/{suite}/pyproject.toml", "--rootdir=suites", "--under-nox", f"--junitxml={junit}"]
-    return run(session, install(session, suite) / "pytest", *ours, *options, *session.posargs, env=env)
+    ours = [*pytest_options(suite, Path(session.invoked_from)), f"--junitxml={junit}"]
+    return run(session, venvs.install(suite) / "pytest", *ours, *options, *session.posargs, env=env)
 
 
 def suite(session: nox.Session, name: str, env: dict[str, str] | None = None) -> None:
@@ -68,14 +64,13 @@ def several(session: nox.Session, parts: dict[str, tuple[str, dict[str, str]]], 
         statuses.append(pytest(session, name, junit, *options, env=env))
         if statuses[-1] not in (0, 1, NO_TESTS):
             finish(session, *statuses[-1:])
-    session.run(install(session, "integration") / "junitparser", "merge", *junits, merged)
+    session.run(venvs.install("integration") / "junitparser", "merge", *junits, merged)
     return [status for status in statuses if status != NO_TESTS or not session.posargs] or [NO_TESTS]
 
 
 def workflow(session: nox.Session) -> None:
-    python = install(session, "tasks", "--all-packages") / "python"
     module = f"harness.workflows.{session.name}"
-    finish(session, run(session, python, "-m", module, *session.posargs, env=UNTHROTTLED))
+    finish(session, run(session, venvs.for_tasks(), "-Pm", module, *session.posargs, env=UNTHROTTLED))
 
 
 @nox.session
@@ -169,13 +164,13 @@ def flakes(session: nox.Session) -> None:
 @nox.session
 def benchmark(session: nox.Session) -> None:
     """Time each shortcut beside the plain way."""
-    finish(session, run(session, install(session, "e2e") / "python", "-m", "harness.workflows.benchmark"))
+    finish(session, run(session, venvs.install("e2e") / "python", "-Pm", "harness.workflows.benchmark"))
 
 
 @nox.session
 def lint(session: nox.Session) -> None:
     """Run ruff on everything, and check the direction of imports."""
-    programs = install(session, "lint", "--only-group", "lint")
+    programs = venvs.install("lint", "--only-group", "lint")
     session.run(programs / "ruff", "check")
     session.run(programs / "ruff", "format", "--check")
     session.run(programs / "lint-imports", "--no-cache")
@@ -184,4 +179,4 @@ def lint(session: nox.Session) -> None:
 @nox.session
 def typecheck(session: nox.Session) -> None:
     """Run mypy --strict on the source."""
-    session.run(install(session, "typecheck", "--group", "typecheck", "--all-packages") / "mypy")
+    session.run(venvs.install("typecheck", "--group", "typecheck", "--all-packages") / "mypy")

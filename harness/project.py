@@ -4,6 +4,13 @@ from pathlib import Path
 
 _PACKAGE = Path(__file__).resolve().parent
 
-ROOT = _PACKAGE / "bundled" if (_PACKAGE / "bundled").is_dir() else _PACKAGE.parent
+IS_INSTALLED = (_PACKAGE / "bundled").is_dir()
+ROOT = _PACKAGE / "bundled" if IS_INSTALLED else _PACKAGE.parent
 SUITES = ROOT / "suites"
 ENVS = ROOT / "envs"
+
+
+def pytest_options(suite: str, here: Path) -> list[str]:
+    """What runs a suite from any folder, with ids that start with its name, and writes only `here`."""
+    cache = here / "reports" / ".pytest_cache"
+    return ["-c", f"{SUITES}/{suite}/pyproject.toml", f"--rootdir={SUITES}", "--under-nox", f"-ocache_dir={cache}"]

@@ -9,5 +9,9 @@ pytest_plugins = [
     "harness.plugin.outcomes",
     "harness.plugin.summary",
     "harness.plugin.results",
+    "harness.plugin.again",
+    "harness.plugin.shuffle",
+    "harness.plugin.shards",
+    "harness.plugin.manifest",
     "harness.plugin.coverage",
 ]

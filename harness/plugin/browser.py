@@ -55,6 +55,7 @@ def page_for(
     """
     secure = request.node.get_closest_marker("secure_context") is not None
     folder = Path("test-results", re.sub(r"[^\w.-]+", "-", suites.test_id(request.node))[:200])
+    folder /= "again" if request.config.option.within else ""
     shutil.rmtree(folder, ignore_errors=True)
     profiles: dict[str, Profile] = {}
 

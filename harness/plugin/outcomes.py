@@ -10,7 +10,7 @@ from harness.errors import HarnessError, Surprise
 from harness.plugin import markers, suites
 from harness.plugin.session import RUN
 from harness.plugin.watch import watch_of
-from harness.project import SUITES
+from harness.project import IS_INSTALLED, SUITES
 from harness.services.programs import MissingProgram
 from harness.settings import Settings
 from harness.target.spec import without_credentials
@@ -101,7 +101,8 @@ def _rerun_command(item: pytest.Item) -> str:
     given = [f"{name}={shlex.quote(value)}" for name in names if (value := os.environ.get(name))]
     if item.path.is_relative_to(SUITES):
         test_id = suites.test_id(item)
-        command = ["nox", "-s", test_id.partition("/")[0], "--", test_id]
+        suite = test_id.partition("/")[0]
+        command = ["owui-tests", "run", suite, test_id] if IS_INSTALLED else ["nox", "-s", suite, "--", test_id]
     else:
         command = ["pytest", f"{item.path}::{item.nodeid.partition('::')[2]}"]
     return without_credentials(" ".join([*given, shlex.join(command)]))

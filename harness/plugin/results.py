@@ -23,6 +23,7 @@ class Result(BaseModel):
     seconds: float = 0
     # Known only when tests are collected without workers.
     pins: list[markers.Regression] = []
+    bugs: list[markers.KnownBug] = []
 
 
 RESULTS = TypeAdapter(dict[str, Result])
@@ -46,7 +47,8 @@ class Recorder:
     def pytest_collection_finish(self, session: pytest.Session) -> None:
         for item in session.items:
             pins = markers.read(item, "regression", markers.Regression)
-            self._results[suites.test_id(item)] = Result(outcome="collected", pins=pins)
+            bugs = markers.read(item, "known_bug", markers.KnownBug)
+            self._results[suites.test_id(item)] = Result(outcome="collected", pins=pins, bugs=bugs)
 
     def pytest_collectreport(self, report: pytest.CollectReport) -> None:
         self._is_whole &= not report.failed

@@ -1,5 +1,7 @@
 """The start of a run: settings, target, programs and the namespace, settled once and handed to the workers."""
 
+import argparse
+import json
 from collections.abc import Iterator
 from contextlib import ExitStack
 from pathlib import Path
@@ -21,6 +23,7 @@ RUN = pytest.StashKey[Run]()
 def pytest_addoption(parser: pytest.Parser) -> None:
     parser.addini("needs", "what is installed before the run; see harness.instance.needs", type="args", default=[])
     parser.addini("area_needs", "lines of `area: need need`, for runs that have that area", type="linelist", default=[])
+    parser.addoption("--within", help=argparse.SUPPRESS)
     parser.addoption("--under-nox", action="store_true", help="install missing programs, or fail; never skip")
 
 
@@ -40,8 +43,9 @@ def pytest_configure(config: pytest.Config) -> None:
     elif config.option.under_nox:
         config.args = [str(suites.suite_folder(config))]
 
-    if given := getattr(config, "workerinput", {}).get("owui"):
+    if handed := getattr(config, "workerinput", {}).get("owui") or config.option.within:
         die_with_parent()
+        given = json.loads(handed)
         target = Target.model_validate_json(given["target"])
         config.stash[RUN] = Run(read_settings(), target, Scratch(Path(given["scratch"])), given["exposed"])
         return
@@ -74,12 +78,14 @@ def _needs(config: pytest.Config) -> list[str]:
 
 @pytest.hookimpl(optionalhook=True)
 def pytest_configure_node(node: Any) -> None:
-    run = node.config.stash[RUN]
-    node.workerinput["owui"] = {
-        "target": run.target.model_dump_json(),
-        "scratch": str(run.scratch.root),
-        "exposed": run.exposed,
-    }
+    node.workerinput["owui"] = handed_on(node.config.stash[RUN])
+
+
+def handed_on(run: Run) -> str:
+    """What lets a worker, or another pytest with `--within`, take part in this run."""
+    return json.dumps(
+        {"target": run.target.model_dump_json(), "scratch": str(run.scratch.root), "exposed": run.exposed}
+    )
 
 
 def pytest_sessionstart(session: pytest.Session) -> None:

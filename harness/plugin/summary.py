@@ -10,7 +10,7 @@ from harness.plugin.outcomes import ABORT, DRIFT, GOOD_NEWS, PINS, TEST_ID
 
 _LETTERS = {"known bug": "x", "not applicable": "-", "not run": "s"}
 _ADVICE = """\
-Is it a regression, or a fault of the test? Run the test again alone, then with OWUI_TEST_TARGET set to the
+Is it a regression, or a fault of the test? If it repeats alone, run it with OWUI_TEST_TARGET set to the
 last release that you trust. If it passes there and fails here at its own assertion, the target changed: it is
 a regression, unless the changelog says that the change was meant. If it fails on both, or only sometimes, or
 before any assertion, suspect the test. docs/writing-tests.md says how to repair one."""

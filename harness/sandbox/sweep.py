@@ -9,6 +9,7 @@ import shutil
 import signal
 import sys
 import tempfile
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
@@ -55,14 +56,21 @@ def remove_run(folder: Path) -> None:
             return
 
 
-def sweep() -> list[Path]:
-    """Remove every run of this user whose owner is dead, and return their folders."""
-    swept = []
+def own_runs() -> Iterator[Path]:
+    """The folders of this user's runs, live or dead."""
     for lock in Path(tempfile.gettempdir()).glob(f"{PREFIX}*/{OWNER_LOCK}"):
         with suppress(OSError):
             if lock.parent.lstat().st_uid == os.geteuid():
-                _remove_once_ownerless(lock.parent, fcntl.LOCK_NB)
-                swept.append(lock.parent)
+                yield lock.parent
+
+
+def sweep() -> list[Path]:
+    """Remove every run of this user whose owner is dead, and return their folders."""
+    swept = []
+    for folder in own_runs():
+        with suppress(OSError):
+            _remove_once_ownerless(folder, fcntl.LOCK_NB)
+            swept.append(folder)
     return swept
 
 

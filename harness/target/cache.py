@@ -48,6 +48,16 @@ def prune(shelf: Path) -> None:
                 shutil.rmtree(mark.parent, ignore_errors=True)
 
 
+def empty(cache: Path) -> None:
+    """Drop every entry. Whatever else is in the folder stays, since the user may have named any folder."""
+    for mark in list(cache.glob(f"*/*/{_COMPLETE}")):
+        if (lock := Path(f"{mark.parent}.lock")).exists():
+            with FileLock(lock):
+                mark.unlink()
+                shutil.rmtree(mark.parent)
+                lock.unlink()
+
+
 def digest(*parts: str | bytes) -> str:
     hashes = (hashlib.sha256(part.encode() if isinstance(part, str) else part).digest() for part in parts)
     return hashlib.sha256(b"".join(hashes)).hexdigest()[:16]

@@ -1,7 +1,6 @@
 """Show that each regression test fails on the release that had its bug, and passes on the one that fixed it."""
 
 import json
-import sys
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
@@ -34,8 +33,7 @@ class Proof:
 def _selected(selection: Sequence[str]) -> list[tuple[str, Regression]]:
     pinned = set()
     for suite, arguments in runs.by_suite(selection).items():
-        looking = [*arguments, "--collect-only", "-q", "-o", "area_needs="]
-        found = runs.run_suite(suite, str(PINNED), looking, REPORTS / f"{suite}-collected")
+        found = runs.collect(suite, arguments, REPORTS / f"{suite}-collected")
         pinned |= {(test, pin) for test, result in found.items() for pin in result.pins}
     return sorted(pinned, key=lambda each: each[0])
 
@@ -105,8 +103,4 @@ def main(selection: Sequence[str]) -> int:
 
 
 if __name__ == "__main__":
-    try:
-        sys.exit(main(sys.argv[1:]))
-    except HarnessError as error:
-        print(error, file=sys.stderr)
-        sys.exit(2)
+    runs.exit_with(main)

@@ -4,20 +4,47 @@ import os
 import shlex
 import subprocess
 import sys
-from collections.abc import Sequence
+import traceback
+from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import NoReturn
 
 import pytest
 
 from harness.errors import HarnessError, tail
 from harness.plugin.results import RESULTS, Result
-from harness.project import ROOT, SUITES
+from harness.project import ROOT, SUITES, pytest_options
+from harness.target.model import PINNED
 from harness.target.spec import ReleaseSpec, parse, without_credentials
 
 # The suites that test a target.
 NAMES = ("integration", "e2e", "frontend", "unit")
-_TAKES_A_VALUE = ("-k", "-m", "-n", "-o", "-p", "-W", "--deselect", "--ignore", "--timeout", "--tb")
+_TAKES_A_VALUE = (
+    "-k",
+    "-m",
+    "-n",
+    "-o",
+    "-p",
+    "-W",
+    "--deselect",
+    "--ignore",
+    "--timeout",
+    "--tb",
+    "--splits",
+    "--group",
+)
 _FINISHED = (pytest.ExitCode.OK, pytest.ExitCode.TESTS_FAILED, pytest.ExitCode.NO_TESTS_COLLECTED)
+
+
+def exit_with(main: Callable[[Sequence[str]], int]) -> NoReturn:
+    """Run a session's workflow. Python would end a crash with 1, which reads as a finding."""
+    try:
+        sys.exit(main(sys.argv[1:]))
+    except HarnessError as error:
+        print(error, file=sys.stderr)
+    except Exception:
+        traceback.print_exc()
+    sys.exit(2)
 
 
 def words(arguments: str) -> list[str]:
@@ -53,13 +80,18 @@ def environment_for(target: str) -> dict[str, str]:
     return {"OWUI_TEST_TARGET": target, **dict.fromkeys(unset, "")}
 
 
+def collect(suite: str, arguments: Sequence[str], stem: Path) -> dict[str, Result]:
+    """The tests that these arguments choose, with their markers."""
+    return run_suite(suite, str(PINNED), [*arguments, "--collect-only", "-q", "-o", "area_needs="], stem)
+
+
 def run_suite(suite: str, target: str | None, arguments: Sequence[str], stem: Path) -> dict[str, Result]:
     """None is the user's own target. Leaves `<stem>.log`, and raises unless the run came to its end."""
     results, log = Path(f"{stem}.json"), Path(f"{stem}.log")
     stem.parent.mkdir(parents=True, exist_ok=True)
     results.unlink(missing_ok=True)
-    ours = ["-c", f"{SUITES}/{suite}/pyproject.toml", f"--rootdir={SUITES}", "--under-nox", f"--results={results}"]
-    command = [sys.executable, "-m", "pytest", *ours, *arguments, "--maxfail=0"]
+    ours = [*pytest_options(suite, Path.cwd()), f"--results={results}", "--again=0"]
+    command = [sys.executable, "-Pm", "pytest", *ours, *arguments, "--maxfail=0"]
     env = {**os.environ, **(environment_for(target) if target else {})}
     with log.open("w") as output:
         status = subprocess.run(command, env=env, stdin=subprocess.DEVNULL, stdout=output, stderr=output).returncode

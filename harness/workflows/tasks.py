@@ -12,18 +12,21 @@ from invoke.tasks import task
 from harness.errors import HarnessError, SetupError
 from harness.measure.data import Data
 from harness.measure.report import write_report
-from harness.sandbox.sweep import sweep
+from harness.sandbox.sweep import own_runs, sweep
 from harness.services import containers, programs
 from harness.settings import read_settings
+from harness.target.cache import empty
 from harness.target.frontend import Frontend
 from harness.target.resolve import prepare
 from harness.workflows import bisect as bisecting
 from harness.workflows import contract as contracts
 from harness.workflows import doctor as doctoring
-from harness.workflows import images, rehearse_inputs, rehearse_seed, runs
+from harness.workflows import images, manual, rehearse_inputs, rehearse_seed, runs
 from harness.workflows import rehearse as rehearsing
 from harness.workflows import serve as serving
 from harness.workflows.compare import command as comparing
+from harness.workflows.shards import folding, merge
+from harness.workflows.variadic import WithWords
 
 
 @contextmanager
@@ -100,6 +103,41 @@ def merge_coverage(_: Context, report: list[str]) -> None:
         print(*write_report(merged, target), sep="\n")
 
 
+@task(
+    auto_shortflags=False,
+    klass=WithWords,
+    help={
+        "expect": "The sessions that have to be there, with commas between them.",
+        "report-only": "Sessions whose failures are shown, and do not decide the exit status.",
+        "partial": "Only some shards are here: do not ask for the others.",
+        "output": "The folder for summary.md and junit.xml; reports/merged by default.",
+    },
+)
+def merge_reports(
+    _: Context, expect: str = "", report_only: str = "", partial: bool = False, output: str = "", **words: str
+) -> None:
+    """Merge the shards' reports in these files and folders into one summary. A missing shard is a failure."""
+    with _explained():
+        if not words:
+            raise HarnessError("Name the shards' reports, or a folder that holds them.")
+        folder = Path(output.strip() or "reports/merged").expanduser()
+        expected, excused = merge.names(expect), merge.names(report_only)
+        raise Exit(
+            code=merge.merge([*words.values()], folder, expected=expected, report_only=excused, is_partial=partial)
+        )
+
+
+@task(
+    auto_shortflags=False,
+    klass=WithWords,
+    help={"back-end": "sqlite or postgres-redis, for reports that do not say which they ran on."},
+)
+def durations(_: Context, back_end: str = "", **words: str) -> None:
+    """Fold the times in these reports and folders (by default reports/) into durations/, which shards are cut by."""
+    with _explained():
+        print(*folding.fold([*words.values()] or ["reports"], back_end.strip().lower()), sep="\n")
+
+
 @task(auto_shortflags=False)
 def contract(_: Context, write: bool = False) -> None:
     """Compare the target's API with its release's snapshot; with --write, refresh that snapshot."""
@@ -169,9 +207,22 @@ def doctor(_: Context) -> None:
             raise Exit(code=1)
 
 
-@task
-def clean(_: Context) -> None:
+@task(auto_shortflags=False, help={"check": "Write nothing, and exit with 1 if a page is out of date."})
+def docs(_: Context, check: bool = False) -> None:
+    """Write the parts of the manual that come from the settings and from the markers."""
+    with _explained():
+        raise Exit(code=0 if manual.generate(check=check) else 1)
+
+
+@task(auto_shortflags=False, help={"cache": "Also remove every target, environment and result from the cache."})
+def clean(_: Context, cache: bool = False) -> None:
     """Remove the processes, folders and containers that killed runs left. Live runs are left alone."""
     with _explained():
-        removed = [*sweep(), *containers.sweep(read_settings())]
+        settings = read_settings()
+        removed = [*sweep(), *containers.sweep(settings)]
         print("\n".join(f"Removed {each}" for each in removed) or "No run has left anything.")
+        if cache:
+            if live := next(own_runs(), None):
+                raise HarnessError(f"A run may be using the cache, from {live}. Try again once it has ended.")
+            empty(settings.cache_dir)
+            print(f"Emptied {settings.cache_dir}. uv keeps the packages too, until `uv cache clean`.")

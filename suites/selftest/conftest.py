@@ -48,7 +48,7 @@ class Project:
         self.env = {name: value for name, value in os.environ.items() if not name.startswith(_MODE)}
         self.env |= {"OWUI_TEST_TARGET": release, "OWUI_TEST_SLOW": "0", "COLUMNS": "200", "CI": "1"}
         folder.mkdir(exist_ok=True)
-        (folder / "pytest.ini").write_text("[pytest]\naddopts = -p harness.plugin --strict-markers\n")
+        (folder / "pytest.ini").write_text("[pytest]\naddopts = -p harness.plugin --strict-markers --again=0\n")
 
     def write(self, source):
         (self.folder / "test_inner.py").write_text(textwrap.dedent(source))

@@ -191,12 +191,14 @@ def rehearse(
         raise Exit(code=0 if rehearsing.rehearse(read_settings(), inputs, runs.words(tests)) else 1)
 
 
-@task(auto_shortflags=False, klass=rehearse_seed.WithVersions)
-def seed_upgrade_data(_: Context, postgres: bool = False, **versions: str) -> None:
+@task(auto_shortflags=False, klass=WithWords)
+def seed_upgrade_data(_: Context, postgres: bool = False, **words: str) -> None:
     """Have each of these releases write the data that the upgrade tests open, and keep it in the cache."""
     with _explained():
+        if not words:
+            raise HarnessError("Name at least one release, such as 0.11.4.")
         chosen = {"database": "postgres"} if postgres else {}
-        rehearse_seed.seed(read_settings().model_copy(update=chosen), versions.values())
+        rehearse_seed.seed(read_settings().model_copy(update=chosen), words.values())
 
 
 @task

@@ -19,6 +19,8 @@ def test_what_was_acknowledged_is_there_after_a_kill_and_the_chat_goes_on(instan
 
     assert note.text(user) == "Buy milk"
     assert chats.shown(user.client().get(f"{chats.URL}/{turn.chat_id}"))[0] == "A story, please"
+    # With Redis the dead reply counts as running until its lease ends, so the person has to stop it first.
+    ok(user.client().post(f"/api/tasks/chat/{turn.chat_id}/stop"))
     upstream.queue(reply.text("The end"))
     ok(user.client().get("/api/models"))
     answer = ask(user.client(), "Go on", after=turn.stored())

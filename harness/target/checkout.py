@@ -21,6 +21,7 @@ from harness.target.spec import GitSpec, without_credentials
 _PACKAGE = "backend/open_webui"
 _NEEDED = (f"{_PACKAGE}/main.py", "backend/requirements.txt", "package.json", "CHANGELOG.md")
 _CODE = (".py", ".svelte", ".ts", ".js")
+_REPORTS = ("test-results", "reports")
 
 
 def find_root(folder: Path) -> Path:
@@ -50,6 +51,15 @@ def files_under(root: Path, *names: str) -> Iterator[Path]:
 def code_digest(root: Path) -> str:
     """Equal for two trees with the same program, whatever else lies in them."""
     return digest_files(root, (file for file in files_under(root, _PACKAGE, "src") if file.suffix in _CODE))
+
+
+def tree_digest(tree: Path) -> str:
+    """Equal for two folders with the same files, whatever caches and reports lie in them."""
+
+    def counts(file: Path) -> bool:
+        return not any(name.startswith(".") or name in _REPORTS for name in file.relative_to(tree).parts)
+
+    return digest_files(tree, filter(counts, files_under(tree, ".")))
 
 
 def snapshot(root: Path, description: str, cache_dir: Path) -> Code:

@@ -43,8 +43,8 @@ class Fault:
 
     def diff(self, text: bytes) -> str:
         before, after = (each.decode().splitlines() for each in (text, self.planted_in(text)))
-        names = (f"{side}/backend/open_webui/{self.file}" for side in "ab")
-        return "\n".join(difflib.unified_diff(before, after, *names, lineterm=""))
+        path = f"backend/open_webui/{self.file}"
+        return "\n".join(difflib.unified_diff(before, after, f"a/{path}", f"b/{path}", lineterm=""))
 
 
 def files_of(package: Path) -> list[str]:

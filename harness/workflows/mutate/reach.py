@@ -91,7 +91,7 @@ def measure(
 def _load(entry: Path) -> Reach:
     slots = {file: range(*ends) for file, ends in json.loads((entry / "slots.json").read_bytes()).items()}
     results = RESULTS.validate_json((entry / "results.json").read_bytes())
-    notes = {}
+    notes: dict[str, tuple[str, bool]] = {}
     for file in entry.glob("*.gz"):
         notes |= json.loads(gzip.decompress(file.read_bytes()))
     passed = sorted(test for test, result in results.items() if result.outcome == "passed")

@@ -33,6 +33,8 @@ def doctor() -> bool:
     def check_program(program: Program) -> str:
         if found := (settings.chromium if program is CHROMIUM else None) or program.find():
             return str(found)
+        if program.is_unpacked:
+            return "to be unpacked in the cache"
         missing.append(program)
         raise HarnessError("not installed")
 

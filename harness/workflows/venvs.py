@@ -44,10 +44,12 @@ def _sync(venv: Path, name: str, *selection: str, options: tuple[str, ...] = ())
     env = {variable: value for variable, value in os.environ.items() if variable != "VIRTUAL_ENV"}
     env["UV_PROJECT_ENVIRONMENT"] = str(venv)
     env["PATH"] = os.pathsep.join([str(Path(sys.executable).parent), *os.get_exec_path()])
-    options += ("--quiet" if (venv / "bin").exists() else "--compile-bytecode",)
+    if not (venv / "bin").exists():
+        print(f"Setting up {venv}, once ...", file=sys.stderr)
+        options += ("--compile-bytecode",)
     selection = selection or ("--package", f"owui-tests-{name}")
     try:
-        subprocess.run(["uv", "sync", "--project", ROOT, "--frozen", *options, *selection], env=env, check=True)
+        subprocess.run(["uv", "sync", "-q", "--project", ROOT, "--frozen", *options, *selection], env=env, check=True)
     except (OSError, subprocess.CalledProcessError) as error:
         remedy = "Run `pip install uv`." if isinstance(error, OSError) else "See what uv said above."
         print(f"Cannot set up {venv}. {remedy}", file=sys.stderr)

@@ -132,3 +132,15 @@ def test_analytics_are_for_admins(cast):
         return access.matrix(cast, lambda: chat, lambda client, _: client.get(f"{URL}/{path}")).allowed
 
     assert {path: allowed(path) for path in paths} == {path: {"admin"} for path in paths}
+
+
+@pytest.mark.regression(31888, fixed_in="0.12.0")
+def test_a_message_without_a_time_keeps_no_reply_off_the_chart(admin, user):
+    document = chats.document("Old", "Q1", "A1", "Q2", "A2")
+    document["messages"][1]["timestamp"] = None
+    ok(user.client().post(f"{chats.URL}/new", json={"chat": document}))
+
+    chart = admin.client().get(f"{URL}/daily")
+
+    assert chart.status_code == 200
+    assert sum(day["models"].get("scripted", 0) for day in chart.json()["data"]) == 2

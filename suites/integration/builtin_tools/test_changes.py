@@ -6,7 +6,7 @@ import pytest
 
 from harness import reply
 from harness.chat import MODEL, ask, use_tool
-from harness.client import groups, notes, skills
+from harness.client import calendar, groups, notes, skills
 from harness.errors import SetupError
 from harness.instance.http import ok
 
@@ -207,3 +207,25 @@ def test_no_event_is_put_into_another_users_calendar(call, user, stranger, event
 
     assert "error" in refused
     assert events(user) == ["Lunch"]
+
+
+@pytest.mark.regression(27777, fixed_in="0.11.1")
+def test_changing_one_thing_about_an_event_keeps_the_rest(call, user):
+    event = calendar.personal(user).add(user, "Lunch", "2040-03-05 12:00", location="Canteen")
+
+    call(user, "update_calendar_event", event_id=event.id, title="Brunch")
+
+    assert calendar.agenda(user) == [("2040-03-05 12:00", "Brunch")]
+    assert ok(user.client().get(event.url))["location"] == "Canteen"
+
+
+@pytest.mark.regression(31537, fixed_in="0.12.0")
+@pytest.mark.parametrize("tool", ["update_calendar_event", "delete_calendar_event"])
+def test_an_events_author_cannot_change_it_after_losing_its_calendar(call, admin, user, tool):
+    team = groups.create(admin, members=[user])
+    event = calendar.create(admin, writers=[team]).add(user, "Lunch")
+    ok(admin.client().post(f"{team.url}/users/remove", json={"user_ids": [user.id]}))
+
+    call(user, tool, event_id=event.id, title="Dinner")
+
+    assert events(admin) == ["Lunch"]

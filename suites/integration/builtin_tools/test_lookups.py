@@ -162,3 +162,32 @@ def test_the_knowledge_shell_searches_only_its_users_files(instance_with, make_u
 
     assert TEXT in own
     assert TEXT not in strangers
+
+
+@pytest.mark.regression(33155, fixed_in="0.12.4")
+def test_pages_with_line_numbers_skip_none_of_a_file(admin, upstream):
+    file = files.upload(admin, content="one\ntwo\nthree")
+    page = {"file_id": file.id, "max_chars": 7, "line_numbers": True}
+
+    first = use_tool(upstream, admin, "view_knowledge_file", page)
+
+    assert (first["content"], first["next_offset"]) == ("1: one\n2: two", 7)
+
+
+@pytest.mark.regression(33155, fixed_in="0.12.4")
+def test_a_last_line_alone_reads_a_file_from_its_start(admin, upstream):
+    file = files.upload(admin, content="one\ntwo\nthree")
+
+    read = use_tool(upstream, admin, "view_knowledge_file", {"file_id": file.id, "end_line": 2})
+
+    assert read["content"] == "1: one\n2: two"
+
+
+@pytest.mark.regression(31307, fixed_in="0.12.0")
+def test_a_passage_that_the_model_found_is_cited_with_its_relevance(admin, upstream):
+    knowledge.create(admin, files=[files.upload(admin, "soup.txt", TEXT)])
+    upstream.queue(reply.tool_call("query_knowledge_files", {"query": TEXT}), reply.text("Saffron"))
+
+    [source] = ask(admin.client(), "What is missing?").sources
+
+    assert source.get("distances") == [pytest.approx(1, abs=0.01)]

@@ -4,6 +4,7 @@ import pytest
 
 from harness import reply
 from harness.chat import ask, conversation, offered_tools, send, use_tool
+from harness.client import folders, knowledge, models
 from harness.instance.http import ok
 from harness.wait import wait_for
 
@@ -107,3 +108,64 @@ def test_a_timer_can_be_cancelled_by_the_users_next_message(user, upstream):
 
     wait_for_reply(user, first, "It is baked")
     assert all(("user", "Are you there?") not in conversation(request) for request in upstream.chat_requests())
+
+
+@pytest.fixture
+def delegated(admin, upstream):
+    """Have a task handed on, and give the sub-agent's request."""
+
+    def delegate(**options):
+        upstream.queue(reply.tool_call("delegate_task", {"task": "Count"}), reply.text("Twelve"), reply.text("Laid"))
+        ask(admin.client(), "Lay the table", **options)
+        return upstream.chat_requests()[1]
+
+    return delegate
+
+
+@pytest.mark.regression(31568, fixed_in="0.12.0")
+def test_a_sub_agent_gets_each_instruction_once(admin, delegated):
+    preset = models.create(admin, params={"system": "You are a cook."})
+
+    _, prompt = conversation(delegated(model=preset.id, system="Be brief."))[0]
+
+    assert (prompt.count("You are a cook."), prompt.count("Be brief.")) == (1, 1)
+
+
+@pytest.mark.regression(27653, fixed_in="0.11.1")
+def test_a_sub_agent_asks_for_token_counts_if_its_model_gives_them(admin, delegated):
+    preset = models.create(admin, meta={"capabilities": {"usage": True}})
+
+    assert delegated(model=preset.id).get("stream_options") == {"include_usage": True}
+
+
+@pytest.mark.regression(31574, fixed_in="0.12.0")
+def test_a_sub_agent_keeps_to_the_knowledge_of_its_chats_folder(admin, delegated):
+    folder = folders.create(admin, data={"files": [knowledge.create(admin).attachment]})
+
+    offered = offered_tools(delegated(folder_id=folder.id))
+
+    assert offered & {"list_knowledge", "list_knowledge_bases"} == {"list_knowledge"}
+
+
+@pytest.mark.regression(31424, fixed_in="0.12.0")
+def test_a_sub_agent_gets_the_persons_own_tools(configure, delegated, listener):
+    configure("connections", ENABLE_DIRECT_INTEGRATIONS=True)
+    own = {"url": listener.url, "specs": [{"name": "count_spoons", "parameters": {"type": "object"}}]}
+
+    assert "count_spoons" in offered_tools(delegated(tool_servers=[own]))
+
+
+@pytest.mark.regression(31483, fixed_in="0.12.0")
+def test_a_timer_whose_model_is_gone_ends_its_reply_with_an_error(instance, admin, upstream):
+    instance.allow_traceback("Model not found", because="the timer's model is deleted")
+    preset, hold = models.create(admin), reply.Hold()
+    upstream.queue(reply.tool_call("timer", {"prompt": "Check the oven", "at": "1s"}), reply.text("Timer set", hold))
+    turn = send(admin.client(), "Remind me", model=preset.id)
+    # A timer does not go off while its chat is being answered.
+    hold.wait_until_reached()
+    ok(admin.client().post("/api/v1/models/model/delete", json={"id": preset.id}))
+    models.listed(admin)
+
+    hold.release()
+
+    wait_for_reply(admin, turn.wait(), "Model not found")

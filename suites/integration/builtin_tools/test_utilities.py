@@ -5,7 +5,8 @@ from datetime import UTC, datetime, timedelta
 import pytest
 from starlette.responses import HTMLResponse
 
-from harness.chat import use_tool
+from harness import reply
+from harness.chat import ask, use_tool
 from harness.client.sockets import Socket
 from harness.instance.http import ok
 
@@ -63,3 +64,19 @@ def test_a_notification_goes_only_to_the_users_own_target(instance_with, make_us
 
     assert told == "Notification sent to phone."
     assert [request.json()["message"] for request in listener.requests("/phone")] == ["Soup is ready"]
+
+
+@pytest.mark.parametrize(
+    ("mode", "run"),
+    [("legacy", ["print(6 * 7)"]), pytest.param("native", [], marks=pytest.mark.regression(29024, fixed_in="0.11.1"))],
+)
+def test_code_in_a_tag_is_run_only_for_a_model_that_calls_no_tools(user, upstream, mode, run):
+    tab = Socket(user.client())
+    tab.answer("events", lambda event: {"stdout": "42"} if event["data"]["type"] == "execute:python" else None)
+    tagged = reply.text('<code_interpreter type="code" lang="python">', "print(6 * 7)", "</code_interpreter>")
+    upstream.queue(tagged, *(reply.text("It is 42") for _ in run))
+
+    ask(user.client(), "6 * 7?", socket=tab, features={"code_interpreter": True}, params={"function_calling": mode})
+
+    requests = tab.events("events", lambda event: event["data"]["type"] == "execute:python")
+    assert [request["data"]["data"]["code"] for request in requests] == run

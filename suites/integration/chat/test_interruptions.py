@@ -140,3 +140,29 @@ def test_stopping_one_chat_leaves_another_running(user, upstream):
     other_hold.wait_until_dropped()
     hold.release()
     assert running.wait().content == "Once upon a time"
+
+
+def stop(person, turn):
+    ok(person.client().post(f"/api/tasks/chat/{turn.chat_id}/stop"))
+    return wait_for(turn.stored, lambda stored: stored.message["done"], what="the reply to be closed")
+
+
+@pytest.mark.regression(29495, fixed_in="0.11.4")
+def test_nothing_in_a_stopped_reply_is_left_running(user, upstream):
+    upstream.queue(reply.text(reply.reasoning("Let me see"), reply.Hold()))
+    turn = send(user.client(), "Is it?")
+    turn.wait_for_event("", containing="Let me see")
+
+    answer = stop(user, turn)
+
+    assert [item["status"] for item in answer.output("reasoning")] == ["incomplete"]
+
+
+@pytest.mark.regression(31892, fixed_in="0.12.0")
+def test_a_reply_without_a_word_is_not_sent_back_to_the_model(user, upstream):
+    upstream.queue(reply.text(), reply.text("Back again"))
+    empty = ask(user.client(), "Hello")
+
+    ask(user.client(), "Anyone?", after=empty)
+
+    assert conversation(upstream.chat_requests()[1]) == [("user", "Hello"), ("user", "Anyone?")]

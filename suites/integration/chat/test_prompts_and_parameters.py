@@ -4,7 +4,7 @@ import pytest
 
 from harness import reply
 from harness.chat import MODEL, ask, conversation
-from harness.client import folders, models
+from harness.client import chats, files, folders, models
 
 
 @pytest.fixture
@@ -144,3 +144,60 @@ def test_an_attached_image_is_sent_as_a_part_of_the_question(user, sent):
         {"type": "text", "text": "What is it?"},
         {"type": "image_url", "image_url": {"url": image}},
     ]
+
+
+@pytest.mark.regression(28241, fixed_in="0.11.1")
+def test_custom_parameters_of_the_defaults_the_preset_and_the_chat_add_up(admin, configure, sent):
+    configure("models", DEFAULT_MODEL_PARAMS={"custom_params": {"tier": "flex", "region": "north"}})
+    preset = models.create(admin, params={"custom_params": {"region": "south", "mood": "calm"}})
+
+    request = sent(admin, model=preset.id, params={"custom_params": {"mood": "bold"}})
+
+    assert [request.get(name) for name in ("tier", "region", "mood")] == ["flex", "south", "bold"]
+
+
+@pytest.mark.regression(28241, fixed_in="0.11.1")
+def test_a_parameter_in_the_request_itself_overrides_the_preset(admin, sent):
+    preset = models.create(admin, params={"temperature": 0.9, "seed": 1})
+
+    request = sent(admin, model=preset.id, temperature=0.1)
+
+    assert (request["temperature"], request["seed"]) == (0.1, 1)
+
+
+@pytest.mark.regression(32530, fixed_in="0.12.3")
+def test_a_providers_own_tools_are_sent_beside_the_built_in_ones(admin, sent):
+    preset = models.create(admin, params={"custom_params": {"tools": '[{"type": "web_search"}]'}})
+
+    offered = sent(admin, model=preset.id)["tools"]
+
+    assert {"type": "web_search"} in offered
+    assert "get_current_timestamp" in [tool.get("function", {}).get("name") for tool in offered]
+
+
+@pytest.mark.regression(30102, fixed_in="0.11.4")
+def test_an_attached_svg_is_sent_as_text_and_not_as_a_picture(user, sent):
+    drawing = files.upload(user, "logo.txt", "<svg><title>Otter</title></svg>")
+
+    request = sent(user, files=[drawing.attachment | {"name": "logo.svg", "content_type": "image/svg+xml"}])
+
+    assert "image_url" not in str(request["messages"])
+    assert "Otter" in str(request["messages"])
+
+
+@pytest.mark.regression(28788, fixed_in="0.11.1")
+def test_an_attached_chat_is_listed_among_the_attachments(user, sent):
+    earlier = chats.create(user, "Plan")
+
+    request = sent(user, files=[{"type": "chat", "id": earlier.id, "name": earlier.title}])
+
+    assert f'<file type="chat" id="{earlier.id}"' in conversation(request)[-1][1]
+
+
+@pytest.mark.regression(32351, fixed_in="0.12.1")
+def test_the_model_gets_no_id_for_an_attachment_that_was_never_stored(user, sent):
+    pasted = {"type": "text", "id": "never-stored", "name": "soup.txt", "content": "It needs saffron"}
+
+    told = str(sent(user, files=[pasted])["messages"])
+
+    assert ("It needs saffron" in told, "never-stored" in told) == (True, False)

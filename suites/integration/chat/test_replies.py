@@ -1,11 +1,15 @@
 """A model's reply, from the provider's stream to the socket and the stored chat."""
 
+import io
+
 import pytest
+from PIL import Image
 
 from harness import reply
 from harness.chat import MODEL, SECOND_MODEL, ask, conversation, send
 from harness.client import models
 from harness.client.sockets import Socket
+from harness.fakes.media import samples
 from harness.instance.http import ok
 
 
@@ -55,7 +59,7 @@ def test_a_reply_reaches_the_other_tabs_of_its_owner_and_nobody_else(user, admin
         pytest.param(["data: [DONE]", "\n\n", "more"], id="words-of-the-protocol"),
         pytest.param(["<b>", "&amp;", "</b>"], id="markup"),
         pytest.param(["a\u2028b", "\x85c"], id="unicode-line-breaks"),
-        pytest.param(["x" * 200_000], id="one-huge-chunk"),
+        pytest.param(["x" * 200_000], id="one-huge-chunk", marks=pytest.mark.regression(25664, fixed_in="0.11.1")),
     ],
 )
 def test_a_reply_is_stored_as_it_was_written(user, upstream, parts):
@@ -192,3 +196,85 @@ def test_continuing_a_reply_adds_to_it(user, upstream):
 
     assert continued.content.replace("\n", "") == "One, two, three"
     assert conversation(upstream.chat_requests()[1]) == [("user", "Count"), ("assistant", "One, two")]
+
+
+def delta(**fields):
+    return reply.raw({"choices": [{"index": 0, "delta": fields}]})
+
+
+@pytest.mark.regression(28840, fixed_in="0.11.1")
+def test_a_number_in_place_of_text_is_kept(user, upstream):
+    upstream.queue(reply.text(reply.reasoning("Try "), delta(reasoning_content=41), "It is ", delta(content=42), "."))
+
+    answer = ask(user.client(), "How many?")
+
+    assert (answer.reasoning, answer.content) == ("Try 41", "It is 42.")
+
+
+@pytest.mark.regression(31438, fixed_in="0.12.0")
+def test_a_space_in_the_chunk_that_ends_the_reasoning_is_kept(user, upstream):
+    upstream.queue(reply.text("<think>", "Hm", "</think>The answer ", "is 4."))
+
+    assert ask(user.client(), "2 + 2?").content == "The answer is 4."
+
+
+@pytest.mark.regression(31436, fixed_in="0.12.0")
+def test_the_markers_around_a_solution_are_not_shown(user, upstream):
+    upstream.queue(reply.text("<|begin_of_solution|>", "Four", "<|end_of_solution|>", "Bye"))
+
+    assert ask(user.client(), "2 + 2?").content.split() == ["Four", "Bye"]
+
+
+THOUGHT = {"reasoning": "Let me see", "reasoning_details": [{"type": "reasoning.encrypted", "data": "sealed"}]}
+
+
+@pytest.mark.since("0.10.0")
+@pytest.mark.regression(29035, fixed_in="0.11.3", broken_in="0.11.1")  # Fixed in 0.11.2, which does not start.
+def test_reasoning_that_comes_with_details_reaches_the_tab_before_the_end(user, upstream):
+    upstream.queue(reply.text(delta(**THOUGHT), "Yes", hold := reply.Hold()))
+
+    turn = send(user.client(), "Is it?")
+
+    turn.wait_for_event("", containing="Yes")
+    assert "Let me see" in str(turn.events())
+    hold.release()
+    assert turn.wait().reasoning == "Let me see"
+
+
+@pytest.mark.since("0.10.0")
+@pytest.mark.regression(28240, fixed_in="0.11.1")
+def test_the_details_of_reasoning_go_back_only_to_the_model_that_wrote_them(user, upstream):
+    upstream.queue(reply.text(delta(**THOUGHT), "Yes"), reply.text("Sure"), reply.text("Sure"))
+    first = ask(user.client(), "Is it?")
+
+    for model in MODEL, SECOND_MODEL:
+        ask(user.client(), "Sure?", after=first, model=model)
+
+    assert ["sealed" in str(request["messages"]) for request in upstream.chat_requests()[1:]] == [True, False]
+
+
+def picture(content, kind="image/png"):
+    return delta(images=[{"type": "image_url", "image_url": {"url": samples.data_url(content, kind)}}])
+
+
+@pytest.mark.regression(32054, fixed_in="0.12.0")
+def test_each_picture_in_a_stream_is_kept_once(user, upstream):
+    drawn = [samples.png(shade=shade) for shade in range(3)]
+    upstream.queue(reply.text(*map(picture, drawn), "Here"))
+
+    answer = ask(user.client(), "Draw three")
+
+    assert [user.client().get(file["url"]).content for file in answer.message["files"]] == drawn
+
+
+@pytest.mark.regression(31975, fixed_in="0.12.0")
+@pytest.mark.parametrize("kind", ["jpeg", "webp"])
+def test_a_picture_of_any_format_is_stored_as_a_file_and_not_in_the_chat(user, upstream, kind):
+    drawn = io.BytesIO()
+    Image.new("RGB", (8, 8)).save(drawn, kind)
+    upstream.queue(reply.text(picture(drawn.getvalue(), f"image/{kind}"), "Here"))
+
+    answer = ask(user.client(), "Draw one")
+
+    assert "base64" not in user.client().get(answer.chat_url).text
+    assert user.client().get(answer.message["files"][0]["url"]).content == drawn.getvalue()

@@ -46,6 +46,7 @@ def test_the_next_question_follows_only_the_chosen_reply(user, upstream):
     assert conversation(upstream.chat_requests()[2]) == [("user", "Hello"), ("assistant", "Right"), ("user", "Go on")]
 
 
+@pytest.mark.regression(29844, fixed_in="0.11.4")
 def test_stopping_the_chat_stops_every_model(user, upstream):
     holds = reply.Hold(), reply.Hold()
     upstream.queue(*(reply.text("Wait", hold) for hold in holds))

@@ -4,6 +4,7 @@ import pytest
 
 from harness import reply
 from harness.chat import SECOND_MODEL, ask, send
+from harness.client import skills
 from harness.fakes.models.script import Reply
 from harness.instance.http import ok
 from harness.wait import wait_for
@@ -81,3 +82,25 @@ def test_a_failed_task_leaves_the_reply_alone(user, upstream):
     answer = ask(user.client(), "Hello", background_tasks={"follow_up_generation": True})
 
     assert (answer.content, answer.error) == ("Hi", None)
+
+
+@pytest.mark.regression(31355, fixed_in="0.12.0")
+def test_without_title_generation_the_tab_is_given_the_question_as_the_title(user, upstream):
+    upstream.queue(reply.text("Try soup"))
+
+    turn = send(user.client(), "What shall I eat?", background_tasks={"title_generation": False})
+
+    wait_for_title(user, turn.wait(), "What shall I eat?")
+    assert turn.wait_for_event("chat:title")["data"] == "What shall I eat?"
+
+
+@pytest.mark.regression(32176, fixed_in="0.12.0")
+def test_a_title_from_the_question_shows_a_skill_by_its_name(admin, upstream):
+    skill = skills.create(admin, name="Tides")
+    upstream.queue(reply.text("At noon"))
+
+    turn = send(admin.client(), f"{skill.mention} today?", background_tasks={"title_generation": False})
+
+    answer = turn.wait()
+    turn.wait_for_event("chat:title")
+    assert ok(admin.client().get(answer.chat_url))["title"] == "Tides today?"

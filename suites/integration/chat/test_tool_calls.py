@@ -1,10 +1,16 @@
 """The loop in which a model calls tools and is given their results."""
 
+import json
+
 import pytest
 
 from harness import reply
-from harness.chat import ask, conversation
+from harness.chat import MODEL, ask, conversation, offered_tools
 from harness.client import tools
+
+
+def calls_in(messages):
+    return [call for message in messages for call in message.get("tool_calls", [])]
 
 
 @pytest.fixture
@@ -85,6 +91,7 @@ def test_usage_is_summed_over_the_rounds(admin, upstream, adder):
     assert (usage["input_tokens"], usage["output_tokens"], usage["total_tokens"]) == (30, 3, 33)
 
 
+@pytest.mark.regression(28633, fixed_in="0.11.1")
 def test_a_providers_error_after_a_call_keeps_the_result(admin, upstream, adder):
     upstream.queue(reply.tool_call("add", {"a": 1, "b": 2}), reply.error(429, "Slow down"))
 
@@ -106,3 +113,80 @@ def test_in_legacy_mode_a_separate_request_chooses_the_tool(admin, upstream, add
     assert "The sum is 3" in str(answering["messages"])
     assert "tools" not in answering
     assert answer.content == "It is 3"
+
+
+@pytest.mark.regression(28016, fixed_in="0.11.1")
+def test_a_call_that_fails_is_stored_as_failed(admin, upstream, adder):
+    upstream.queue(reply.text(reply.call("add", {"a": 1, "b": 2}), reply.call("add", {"a": 1})), reply.text("Half"))
+
+    answer = ask(admin.client(), "Add", tool_ids=adder)
+
+    assert [call["status"] for call in answer.output("function_call")] == ["completed", "failed"]
+
+
+@pytest.mark.regression(31887, fixed_in="0.12.0")
+def test_calls_that_reuse_an_id_each_keep_their_arguments_and_result(admin, upstream, adder):
+    rounds = [reply.text("Adding", reply.call("add", {"a": n, "b": n}, id="call_0")) for n in (1, 2)]
+    upstream.queue(*rounds, reply.text("Done"))
+
+    ask(admin.client(), "Double them", tool_ids=adder)
+
+    messages = upstream.chat_requests()[2]["messages"]
+    results = {message["tool_call_id"]: message["content"] for message in messages if message["role"] == "tool"}
+    pairs = [(json.loads(call["function"]["arguments"])["a"], results[call["id"]]) for call in calls_in(messages)]
+    assert pairs == [(1, "The sum is 2"), (2, "The sum is 4")]
+
+
+@pytest.mark.regression(31593, fixed_in="0.12.0")
+def test_each_round_of_calls_only_adds_to_the_request_before_it(admin, upstream, adder):
+    upstream.queue(*(reply.tool_call("add", {"a": n, "b": n}) for n in (1, 2)), reply.text("Done"))
+
+    ask(admin.client(), "Double them", tool_ids=adder)
+
+    _, second, third = (request["messages"] for request in upstream.chat_requests())
+    assert third[: len(second)] == second
+
+
+@pytest.mark.regression(31431, fixed_in="0.12.0")
+def test_a_call_without_its_result_is_left_out_though_a_later_one_has_its_id(user, upstream):
+    call = {"id": "call_0", "type": "function", "function": {"name": "add", "arguments": "{}"}}
+    asked, called = {"role": "user", "content": "Add"}, {"role": "assistant", "content": "", "tool_calls": [call]}
+    result = {"role": "tool", "tool_call_id": "call_0", "content": "3"}
+    upstream.queue(reply.text("It is 3"))
+
+    form = {"model": MODEL, "messages": [asked, called, asked, called, result]}
+    user.client().post("/api/chat/completions", json=form)
+
+    assert [role for role, _ in conversation(upstream.chat_requests()[0])] == ["user", "user", "assistant", "tool"]
+
+
+@pytest.mark.regression(29690, fixed_in="0.11.4")
+def test_a_call_without_a_name_fails_and_no_null_goes_back_to_the_provider(user, upstream):
+    nameless = {"index": 0, "id": "call_0", "type": "function", "function": {"name": None, "arguments": "{}"}}
+    upstream.queue(reply.text(reply.raw({"choices": [{"delta": {"tool_calls": [nameless]}}]})), reply.text("Sorry"))
+
+    answer = ask(user.client(), "Go")
+
+    assert [call["function"]["name"] for call in calls_in(upstream.chat_requests()[1]["messages"])] == [""]
+    assert "not found" in answer.tool_results[0]
+
+
+@pytest.mark.regression(32083, fixed_in="0.12.0")
+def test_a_reply_that_is_not_streamed_ends_though_it_calls_a_tool(admin, upstream, adder):
+    upstream.queue(reply.tool_call("add", {"a": 1, "b": 2}))
+
+    answer = ask(admin.client(), "1 + 2?", tool_ids=adder, stream=False)
+
+    assert answer.message["done"] is True
+
+
+@pytest.mark.regression(32670, fixed_in="0.12.4")
+def test_functions_of_one_name_in_two_tools_can_both_be_called(admin, upstream, adder):
+    other = tools.create(admin, tools.ADDER.replace("The sum is", "Together"))
+    numbers = {"a": 1, "b": 2}
+    upstream.queue(reply.text(reply.call("add", numbers), reply.call(f"{other.id}_add", numbers)), reply.text("3"))
+
+    answer = ask(admin.client(), "1 + 2?", tool_ids=[*adder, other.id])
+
+    assert {"add", f"{other.id}_add"} <= offered_tools(upstream.chat_requests()[0])
+    assert answer.tool_results == ["The sum is 3", "Together 3"]

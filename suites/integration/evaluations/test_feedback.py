@@ -6,7 +6,7 @@ from harness import access, reply
 from harness.chat import SECOND_MODEL, ask
 from harness.client import feedback, grants, models
 from harness.client.feedback import URL
-from harness.instance.http import ok
+from harness.instance.http import MAY_BE_MISSING, ok
 
 
 def comments(listing):
@@ -104,8 +104,10 @@ def test_a_models_history_counts_its_wins_and_losses(admin, user, model):
         feedback.give(user, rating, model)
     feedback.give(user, 1, "another")
 
-    days = admin.client().get(f"{URL}/leaderboard/{model}/history", params={"days": 7}).json()["history"]
+    chart = admin.client().get(f"{URL}/leaderboard/{model}/history", params={"days": 7}, extensions=MAY_BE_MISSING)
 
+    assert chart.headers["content-type"] == "application/json"
+    days = chart.json()["history"]
     assert (len(days), sum(day["won"] for day in days), sum(day["lost"] for day in days)) == (7, 2, 1)
 
 

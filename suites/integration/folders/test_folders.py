@@ -139,3 +139,34 @@ def test_folders_can_be_turned_off(user, configure, section, change):
     configure(section, **change)
 
     assert user.client().get(f"{URL}/").status_code == 403
+
+
+@pytest.mark.regression(28695, fixed_in="0.11.1")
+@pytest.mark.parametrize("name", ["Plan_A", "Plan%"])
+def test_a_name_is_not_taken_for_a_pattern(user, name):
+    folders.create(user, "Plan A")
+
+    user.client().post(f"{URL}/", json={"name": name})
+
+    assert folders.listed(user).keys() == {"Plan A", name}
+
+
+@pytest.mark.regression(30169, fixed_in="0.11.4")
+def test_a_folder_may_be_dropped_where_it_already_is(user):
+    outer = folders.create(user, "Outer")
+    inner = folders.create(user, "Inner", parent=outer)
+
+    moved = user.client().post(f"{inner.url}/update/parent", json={"parent_id": outer.id})
+
+    assert (moved.status_code, folders.listed(user)["Inner"]["parent_id"]) == (200, outer.id)
+
+
+@pytest.mark.regression(30163, fixed_in="0.11.4")
+def test_deleting_a_folder_and_keeping_its_chats_needs_no_permission_to_delete_chats(user, configure):
+    folder = folders.create(user)
+    chats.create(user, "Kept", folder=folder)
+    configure("permissions", chat={"delete": False})
+
+    user.client().delete(folder.url, params={"delete_contents": False})
+
+    assert (folders.listed(user), titles(user.client().get(f"{chats.URL}/"))) == ({}, ["Kept"])

@@ -71,3 +71,14 @@ def test_nobody_else_can_move_an_unread_mark(admin, user):
 
     assert admin.client().post(f"{read.url}/unread").status_code == 404
     assert counts(user) == {"Work": 1}
+
+
+@pytest.mark.regression(30754, fixed_in="0.12.0")
+def test_an_imported_or_cloned_chat_is_not_unread(user):
+    folder = folders.create(user, "Work")
+    unread_chat(user, folder)
+
+    imported = chats.restore(user, chats.document("Imported", "Question", "Answer"), folder_id=folder.id)
+    ok(user.client().post(f"{imported.url}/clone", json={}))
+
+    assert counts(user) == {"Work": 1}

@@ -144,3 +144,26 @@ def test_a_pipe_can_pass_a_chat_on_to_another_model(admin, upstream):
     upstream.queue(reply.text("Passed ", "on", when="Hello"))
 
     assert ask(admin.client(), "Hello", model=pipe.id).content == "Passed on"
+
+
+@pytest.mark.regression(28739, fixed_in="0.11.1")
+def test_a_pipe_gets_its_presets_system_prompt_once_after_a_tool_call(admin):
+    source = """
+        class Pipe:
+            def pipe(self, body):
+                if body["messages"][-1]["role"] == "tool":
+                    yield body["messages"][0]["content"]
+                else:
+                    function = {"name": "get_current_timestamp", "arguments": "{}"}
+                    yield {"choices": [{"delta": {"tool_calls": [{"index": 0, "id": "c", "function": function}]}}]}
+    """
+    preset = models.create(admin, base=functions.create(admin, source).id, params={"system": "Be brief"})
+
+    assert ask(admin.client(), "The time?", model=preset.id).content == "Be brief"
+
+
+@pytest.mark.regression(32380, fixed_in="0.12.1")
+def test_a_pipe_gets_an_empty_list_of_files_when_nothing_is_attached(admin):
+    pipe = functions.create(admin, "class Pipe:\n    def pipe(self, body, __files__): return repr(__files__)")
+
+    assert ask(admin.client(), "Hello", model=pipe.id).content == "[]"

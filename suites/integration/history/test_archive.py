@@ -70,3 +70,13 @@ def test_an_archived_chat_survives_the_deletion_of_its_folder(user, action):
     assert deleted.status_code == 200
     assert titles(user.client().get(f"{URL}/archived")) == ["Precious"]
     assert shown(user.client().get(chat.url)) == ["Question", "Answer"]
+
+
+@pytest.mark.regression(30177, fixed_in="0.11.4")
+def test_a_search_says_which_of_its_results_are_archived(user):
+    chats.create(user, "Plan B")
+    ok(user.client().post(f"{chats.create(user, 'Plan A').url}/archive"))
+
+    found = [ok(user.client().get(f"{URL}/search", params={"text": text})) for text in ("plan", "plan archived:true")]
+
+    assert [(chat["title"], chat.get("archived")) for [chat] in found] == [("Plan B", False), ("Plan A", True)]

@@ -10,8 +10,11 @@ OWNER, WITH_ADMIN = {"owner"}, {"owner", "admin"}
 EVENT = {"type": "replace", "data": {"content": "Changed"}}
 
 
-def case(name, method, path, body, people, since="0.9.6"):
-    return pytest.param(method, path, body, people, id=name, marks=pytest.mark.since(since))
+KEPT_OUT = pytest.mark.regression(31416, fixed_in="0.12.0")
+
+
+def case(name, method, path, body, people, since="0.9.6", marks=()):
+    return pytest.param(method, path, body, people, id=name, marks=[pytest.mark.since(since), *marks])
 
 
 def request(method, path, body):
@@ -109,8 +112,10 @@ def test_an_owner_needs_the_permission(user, configure, method, path, body, perm
         case("open as if shared", "GET", "share/{id}", None, set()),
         case("clone as if shared", "POST", "{id}/clone/shared", None, set()),
         case("fork", "POST", "{id}/fork", {}, OWNER, "0.11.0"),
-        case("edit a message", "POST", "{id}/messages/{message}", {"content": "Changed"}, OWNER),
-        case("delete", "DELETE", "{id}", None, OWNER),
+        case("edit a message", "POST", "{id}/messages/{message}", {"content": "Changed"}, OWNER, marks=[KEPT_OUT]),
+        case("post an event", "POST", "{id}/messages/{message}/event", EVENT, OWNER, marks=[KEPT_OUT]),
+        case("statistics", "GET", "stats/export/{id}", None, OWNER, marks=[KEPT_OUT]),
+        case("delete", "DELETE", "{id}", None, OWNER, marks=[KEPT_OUT]),
         case("export everyone's", "GET", "all/db", None, set()),
     ],
 )

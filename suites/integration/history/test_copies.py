@@ -119,3 +119,16 @@ def test_an_admin_exports_the_chats_of_everyone(admin, user):
     chats.create(user, "Theirs")
 
     assert sorted(titles(admin.client().get(f"{URL}/all/db"))) == ["Mine", "Theirs"]
+
+
+@pytest.mark.since("0.11.0")
+@pytest.mark.regression(30131, fixed_in="0.11.4")
+def test_a_reply_that_was_interrupted_long_ago_does_not_hold_up_a_fork(user):
+    document = chats.document("Plan", "Q1", "Half", "Q2", "A2")
+    document["messages"][1]["done"] = False
+    chat = chats.restore(user, document)
+
+    forked = user.client().post(f"{chat.url}/fork", json={})
+
+    assert forked.status_code == 200
+    assert shown(forked) == ["Q1", "Half", "Q2", "A2"]

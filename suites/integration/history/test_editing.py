@@ -3,8 +3,8 @@
 import pytest
 
 from harness import reply
-from harness.chat import ask, conversation
-from harness.client import chats
+from harness.chat import MODEL, SECOND_MODEL, ask, conversation
+from harness.client import chats, files
 from harness.client.chats import shown
 from harness.client.sockets import Socket
 from harness.instance.http import ok
@@ -133,3 +133,43 @@ def test_compaction_retains_between_a_tenth_and_half_of_the_messages(admin, pres
     admin.client().post(f"{chats.URL}/config", json=settings | {"CONTEXT_COMPACTION_RETENTION_PERCENTAGE": asked})
 
     assert ok(admin.client().get(f"{chats.URL}/config"))["CONTEXT_COMPACTION_RETENTION_PERCENTAGE"] == kept
+
+
+@pytest.mark.since("0.11.0")
+@pytest.mark.regression(27603, fixed_in="0.11.1")
+def test_a_chat_is_compacted_by_its_own_model_and_not_by_the_task_model(user, upstream, configure):
+    configure("chats", ENABLE_CONTEXT_COMPACTION=True)
+    configure("tasks", TASK_MODEL_EXTERNAL=SECOND_MODEL)
+    chat = chats.create(user, "Long", "Q1", "A1", "Q2", "A2")
+    upstream.queue(reply.text("The gist"))
+
+    user.client().post(f"{chat.url}/compact")
+
+    assert [request["model"] for request in upstream.chat_requests()] == [MODEL]
+
+
+@pytest.mark.since("0.11.0")
+@pytest.mark.regression(31411, fixed_in="0.12.0")
+def test_a_file_that_is_attached_after_compacting_is_named_with_its_question(user, upstream, configure):
+    configure("chats", ENABLE_CONTEXT_COMPACTION=True)
+    _, last = talk(user, upstream, 1, 2)
+    upstream.queue(reply.text("The gist"), reply.text("Read"))
+    ok(user.client().post(f"{last.chat_url}/compact"))
+    file = files.upload(user)
+
+    ask(user.client(), "Read this", after=last, files=[file.attachment])
+
+    assert f'<file type="file" id="{file.id}"' in conversation(upstream.chat_requests()[-1])[-1][1]
+
+
+@pytest.mark.since("0.11.0")
+@pytest.mark.regression(32163, fixed_in="0.12.0")
+def test_an_emptied_compaction_setting_goes_back_to_its_default(admin, configure):
+    defaults = ok(admin.client().get(f"{chats.URL}/config"))
+    numbers = ["CONTEXT_COMPACTION_TOKEN_THRESHOLD", "CONTEXT_COMPACTION_RETENTION_PERCENTAGE"]
+    configure("chats", **dict.fromkeys(numbers, 20))
+
+    admin.client().post(f"{chats.URL}/config", json=defaults | dict.fromkeys(numbers))
+
+    stored = ok(admin.client().get(f"{chats.URL}/config"))
+    assert [stored[name] for name in numbers] == [defaults[name] for name in numbers]

@@ -154,3 +154,24 @@ def test_statistics_for_the_community_hold_lengths_but_no_text(user, path):
     [stats] = exported.json().get("items", [exported.json()])
     assert [message["content_length"] for message in stats["chat"]["history"]["messages"].values()] == [16, 14]
     assert "Private" not in exported.text
+
+
+@pytest.mark.regression(29299, fixed_in="0.11.3", broken_in="0.11.1")  # 0.11.2 does not start.
+def test_a_reply_that_its_question_does_not_list_is_listed_again_on_opening(user):
+    document = chats.document("Damaged", "Question", "Answer")
+    question, answer = document["messages"]
+    question["childrenIds"] = []
+    chat = chats.restore(user, document)
+
+    opened = user.client().get(chat.url)
+
+    assert opened.json()["chat"]["history"]["messages"][question["id"]]["childrenIds"] == [answer["id"]]
+
+
+@pytest.mark.regression(27618, fixed_in="0.12.0")
+def test_a_chat_that_was_saved_at_an_earlier_message_opens_at_its_latest_reply(user):
+    document = chats.document("Stale", "Q1", "A1", "Q2", "A2")
+    document["history"]["currentId"] = document["messages"][1]["id"]
+    chat = chats.restore(user, document)
+
+    assert shown(user.client().get(chat.url)) == ["Q1", "A1", "Q2", "A2"]

@@ -2,7 +2,7 @@
 
 import pytest
 
-from harness.client import chats
+from harness.client import chats, folders
 from harness.client.chats import URL, titles
 from harness.instance.http import ok
 
@@ -77,3 +77,44 @@ def test_the_name_that_searches_for_untagged_chats_is_no_tag(user):
 
     assert refused.status_code == 400
     assert names(user) == []
+
+
+@pytest.mark.regression(30171, fixed_in="0.11.4")
+def test_an_admin_who_deletes_a_chat_tidies_its_owners_tags_and_not_their_own(admin, user):
+    chat = chats.tag(user, chats.create(user), "Work")
+    chats.tag(admin, chats.create(admin), "Work")
+
+    admin.client().delete(chat.url)
+
+    assert (names(user), names(admin)) == ([], ["Work"])
+
+
+@pytest.mark.regression(32200, fixed_in="0.12.0")
+def test_a_tag_keeps_its_name_through_the_archive(user):
+    chat = chats.tag(user, chats.create(user), "My Project")
+
+    for _ in "in", "out":
+        ok(user.client().post(f"{chat.url}/archive"))
+
+    assert names(user, chat.url) == ["My Project"]
+
+
+@pytest.mark.regression(32200, fixed_in="0.12.0")
+def test_deleting_an_archived_chat_leaves_its_tag_to_the_other_chat(user):
+    archived, other = (chats.tag(user, chats.create(user), "Work") for _ in range(2))
+    ok(user.client().post(f"{archived.url}/archive"))
+
+    user.client().delete(archived.url)
+
+    assert names(user, other.url) == ["Work"]
+
+
+@pytest.mark.since("0.10.0")
+@pytest.mark.regression(28767, fixed_in="0.11.1")
+def test_whoever_may_open_a_chat_sees_its_tags(admin, user, make_user):
+    folder = folders.share(admin, folders.create(admin), readers=[user])
+    chat = chats.tag(admin, chats.create(admin, folder=folder), "Work")
+
+    answers = [person.client().get(f"{chat.url}/tags") for person in (user, make_user("admin"), make_user())]
+
+    assert ["Work" in answer.text for answer in answers] == [True, True, False]

@@ -231,3 +231,15 @@ def test_memories_can_be_closed(user, configure, section, settings, status):
     ]
 
     assert [response.status_code for response in responses] == [status] * 5
+
+
+@pytest.mark.regression(32420, fixed_in="0.12.2")
+def test_a_rebuild_embeds_memories_in_batches(user, upstream, configure):
+    configure("embedding", RAG_EMBEDDING_BATCH_SIZE=2)
+    for memory in CAT, TEA, BIKE:
+        memories.add(user, memory)
+    before = len(upstream.requests("/v1/embeddings"))
+
+    user.client().post(f"{URL}/reset")
+
+    assert sorted(len(sent.json()["input"]) for sent in upstream.requests("/v1/embeddings")[before:]) == [1, 2]

@@ -3,7 +3,7 @@
 import pytest
 
 from harness import reply
-from harness.chat import ask
+from harness.chat import ask, offered_tools
 from harness.client import memories, models
 from harness.instance.http import ok
 
@@ -56,9 +56,16 @@ def test_a_memory_that_is_no_longer_personal_is_told_as_context(user, told):
     assert f"[Relevant Context]\n- {CAT}" in told(user)
 
 
-@pytest.mark.parametrize("switch", ["chat", "permission", pytest.param("model", marks=pytest.mark.since("0.11.0"))])
+@pytest.mark.parametrize(
+    "switch",
+    [
+        "chat",
+        pytest.param("permission", marks=pytest.mark.regression(27668, fixed_in="0.11.1")),
+        pytest.param("model", marks=pytest.mark.since("0.11.0")),
+    ],
+)
 def test_each_switch_keeps_memories_from_the_model(admin, user, told, configure, switch):
-    memories.add(user, CAT)
+    memories.add(user, CAT, type="user")
     forgetful = models.create(admin, meta={"capabilities": {"memory": False}}, readers=[user])
     assert CAT in told(user)
 
@@ -67,3 +74,26 @@ def test_each_switch_keeps_memories_from_the_model(admin, user, told, configure,
     options = {"chat": {"features": {"memory": False}}, "model": {"model": forgetful.id}, "permission": {}}
 
     assert CAT not in told(user, **options[switch])
+
+
+@pytest.mark.regression(30228, fixed_in="0.11.4")
+def test_with_memories_switched_off_the_model_gets_neither_them_nor_their_tools(user, told, configure, upstream):
+    memories.add(user, CAT)
+    assert (CAT in told(user), "add_memory" in offered_tools(upstream.chat_requests()[0])) == (True, True)
+
+    configure("admin", ENABLE_MEMORIES=False)
+
+    assert (CAT in told(user), "add_memory" in offered_tools(upstream.chat_requests()[1])) == (False, False)
+
+
+@pytest.mark.regression(28292, fixed_in="0.11.1")
+def test_memories_are_told_in_one_order_whatever_the_question(user, upstream):
+    for memory in CAT, TEA:
+        memories.add(user, memory)
+    upstream.queue(reply.text("Yes"), reply.text("Yes"))
+
+    for question in CAT, TEA:
+        ask(user.client(), question, features={"memory": True})
+
+    first, second = (request["messages"][0]["content"] for request in upstream.chat_requests())
+    assert (CAT in first, TEA in first, first) == (True, True, second)

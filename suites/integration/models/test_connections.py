@@ -1,5 +1,7 @@
 """Connections to OpenAI-compatible providers, and managing the models of those that allow it."""
 
+import gzip
+
 import pytest
 from starlette.responses import Response
 
@@ -137,3 +139,25 @@ def test_other_paths_are_passed_to_the_provider_only_when_that_is_allowed(
     assert (by_default.status_code, allowed.json()) == (403, {"results": []})
     [sent] = listener.requests()
     assert (sent.json(), sent.headers["authorization"]) == ({"input": "Hello"}, "Bearer sk-listener")
+
+
+@pytest.mark.regression(29619, fixed_in="0.11.4")
+def test_a_user_cannot_list_one_connections_models_by_naming_it_in_the_query(admin, user):
+    for_admin, for_user = (person.client().get("/openai/models?url_idx=0") for person in (admin, user))
+
+    assert UNLISTED_MODEL in for_admin.text
+    assert for_user.status_code == 401
+
+
+def test_a_stream_that_was_unpacked_is_not_passed_on_as_packed(admin, connect, listener):
+    stream = b'data: {"choices": [{"delta": {"content": "Hi"}}]}\n\ndata: [DONE]\n\n'
+    packed = Response(gzip.compress(stream), media_type="text/event-stream", headers={"content-encoding": "gzip"})
+    listener.route("POST", "/v1/chat/completions", lambda _: packed)
+    connect(model_ids=["tiny"])
+    models.listed(admin)
+    form = {"model": "tiny", "messages": [{"role": "user", "content": "Hello"}], "stream": True}
+
+    with admin.client().stream(
+        "POST", "/openai/chat/completions", json=form, headers={"Accept-Encoding": "identity"}
+    ) as response:
+        assert (response.headers.get("content-encoding"), b"".join(response.iter_raw())) == (None, stream)

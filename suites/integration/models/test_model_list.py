@@ -85,3 +85,26 @@ def test_switching_arenas_off_removes_them(user, arena, configure):
     configure("evaluations", ENABLE_EVALUATION_ARENA_MODELS=False)
 
     assert "duel" not in models.listed(user)
+
+
+@pytest.mark.regression(31309, fixed_in="0.12.0")
+def test_an_arena_keeps_its_people_and_models_when_an_admin_edits_it(admin, user, upstream, arena):
+    arena(model_ids=[SECOND_MODEL])
+
+    models.create(admin, "Renamed", id="duel", base=None)
+
+    assert models.listed(user).get("duel", {}).get("name") == "Renamed"
+    upstream.queue(reply.text("Guess who", model=SECOND_MODEL))
+    assert ask(user.client(), "Hello", model="duel").content == "Guess who"
+
+
+@pytest.mark.regression(29662, fixed_in="0.11.4")
+@pytest.mark.parametrize("stream", [True, False], ids=["streamed", "whole"])
+def test_an_arena_passes_on_the_error_of_its_provider(user, upstream, arena, stream):
+    arena(model_ids=[MODEL])
+    upstream.queue(reply.error(429, "Slow down"))
+    form = {"model": "duel", "prompt": "Hello", "responses": [], "stream": stream}
+
+    merged = user.client().post("/api/v1/tasks/moa/completions", json=form)
+
+    assert "Slow down" in merged.text

@@ -115,3 +115,14 @@ def test_making_a_preset_public_needs_the_permission(user, make_user, permitted)
     user.client().post(f"{URL}/model/access/update", json={"id": preset.id, "access_grants": grants([EVERYONE])})
 
     assert (preset.id in models.listed(make_user())) is permitted
+
+
+@pytest.mark.regression(30093, fixed_in="0.11.4")
+def test_a_save_by_an_editor_who_may_not_share_keeps_the_sharing(admin, user, make_user):
+    groups.permit(user, "workspace.models")
+    preset = models.create(admin, readers=[EVERYONE], writers=[user])
+
+    form = renamed(preset) | {"access_grants": grants([EVERYONE], [user])}
+    user.client().post(f"{URL}/model/update", json=form)
+
+    assert models.listed(make_user()).get(preset.id, {}).get("name") == "Changed"

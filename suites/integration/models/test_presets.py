@@ -6,7 +6,7 @@ import pytest
 
 from harness import reply
 from harness.chat import MODEL, SECOND_MODEL, UNLISTED_MODEL, ask, conversation
-from harness.client import groups, models
+from harness.client import groups, models, notes
 from harness.instance.http import ok
 
 URL = "/api/v1/models"
@@ -174,6 +174,7 @@ def test_an_export_restores_a_deleted_preset(admin, user):
     assert models.listed(user)[preset.id]["name"] == "Cook"
 
 
+@pytest.mark.regression(31349, fixed_in="0.12.0")
 def test_a_sync_adds_changes_and_removes(admin):
     kept, _ = models.create(admin, "Old name"), models.create(admin, "Dropped")
     record = ok(admin.client().get(kept.url))
@@ -186,6 +187,7 @@ def test_a_sync_adds_changes_and_removes(admin):
     assert {model["id"]: model["name"] for model in stored} == {kept.id: "New name", "added": "Added"}
 
 
+@pytest.mark.regression(29700, fixed_in="0.11.4")
 def test_a_presets_picture_is_served_to_its_readers(admin, user, make_user):
     picture = "R0lGODlhAQABAAAAACw="
     preset = models.create(admin, meta={"profile_image_url": f"data:image/gif;base64,{picture}"}, readers=[user])
@@ -194,7 +196,40 @@ def test_a_presets_picture_is_served_to_its_readers(admin, user, make_user):
     shown, withheld = user.client().get(url), make_user().client().get(url)
 
     assert (shown.headers["content-type"], shown.content) == ("image/gif", base64.b64decode(picture))
-    assert withheld.headers["location"] == "/static/favicon.png"
+    assert withheld.headers.get("location") == "/static/favicon.png"
+
+
+@pytest.mark.regression(28952, fixed_in="0.11.1")
+def test_a_record_that_names_itself_as_its_base_takes_effect(admin):
+    form = COOK | {"id": UNLISTED_MODEL, "base_model_id": UNLISTED_MODEL}
+
+    admin.client().post(f"{URL}/create", json=form)
+
+    assert models.listed(admin)[UNLISTED_MODEL]["name"] == "Cook"
+
+
+@pytest.mark.regression(32866, fixed_in="0.12.4")
+@pytest.mark.parametrize("taken", [COOK["id"], UNLISTED_MODEL], ids=["anothers-preset", "providers-model"])
+def test_an_import_says_so_when_an_id_is_taken(admin, user, taken):
+    groups.permit(user, "workspace.models", "workspace.models_import")
+    models.create(admin, "Baker", id=COOK["id"])
+
+    imported = user.client().post(f"{URL}/import", json={"models": [COOK | {"id": taken}]})
+
+    assert imported.status_code == 401
+    assert models.listed(admin)[taken]["name"] != "Cook"
+
+
+@pytest.mark.since("0.11.0")
+@pytest.mark.regression(30173, fixed_in="0.11.4")
+def test_a_variable_that_left_the_system_prompt_is_no_longer_asked_for(admin):
+    preset = models.create(admin, id=COOK["id"], params={"system": "Cook {{chat.variables.dish}}"})
+    meta = ok(admin.client().get(preset.url))["meta"]
+    assert "dish" in str(meta["chat_variables_schema"])
+
+    admin.client().post(f"{URL}/model/update", json=COOK | {"meta": meta})
+
+    assert "dish" not in str(models.listed(admin)[preset.id]["info"]["meta"])
 
 
 @pytest.mark.since("0.12.0")
@@ -224,6 +259,17 @@ class TestVersions:
         assert restored.status_code == 200
         ask(admin.client(), "Lunch?", model="team/cook")
         assert conversation(upstream.chat_requests()[0])[0] == ("system", "Cook.")
+
+    @pytest.mark.regression(32317, fixed_in="0.12.1")
+    def test_a_version_with_a_note_as_knowledge_can_be_put_back_in_use(self, admin):
+        note = notes.create(admin)
+        first = ok(admin.client().post(f"{URL}/create", json=COOK | {"meta": {"knowledge": [note.attachment]}}))
+        ok(admin.client().post(f"{URL}/model/update", json=COOK | {"meta": {"knowledge": []}}))
+
+        admin.client().post(f"{URL}/model/update/version?id=team/cook", json={"version_id": first["version_id"]})
+
+        stored = ok(admin.client().get(f"{URL}/model?id=team/cook"))
+        assert [each["id"] for each in stored["meta"]["knowledge"]] == [note.id]
 
     def test_only_a_version_that_is_not_in_use_can_be_deleted(self, admin, versions):
         old, current = (admin.client().delete(f"{URL}/model/history/{id_}?id=team/cook") for id_ in versions)

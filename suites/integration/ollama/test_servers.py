@@ -6,6 +6,7 @@ from harness import reply
 from harness.chat import MODEL, ask
 from harness.client import connections, models
 from harness.fakes.models.ollama import LLAMA, PULLABLE, QWEN, Ollama, SecondOllama
+from harness.instance.http import ok
 
 CHAT = {"model": LLAMA, "messages": [{"role": "user", "content": "Hello"}]}
 
@@ -150,3 +151,25 @@ def test_every_request_carries_the_connections_headers_and_sign_in(instance, adm
     assert ollama.models == [LLAMA, PULLABLE, "spare:latest", "homemade:latest"]
     sent = {(each.headers.get("x-gate"), each.headers.get("authorization")) for each in ollama.requests()}
     assert sent == {("open", authorization)}
+
+
+@pytest.mark.regression(29619, fixed_in="0.11.4")
+@pytest.mark.parametrize("path", ["api/tags", "api/version", "v1/models"])
+def test_only_admins_ask_one_server_however_it_is_named(admin, user, ollama, path):
+    urls = [f"/ollama/{path}/0", f"/ollama/{path}?url_idx=0"]
+
+    statuses = [[person.client().get(url).status_code for url in urls] for person in (admin, user)]
+
+    assert statuses == [[200, 200], [401, 401]]
+
+
+@pytest.mark.regression(28202, fixed_in="0.11.1")
+def test_switching_a_model_off_under_both_of_its_names_leaves_the_others_listed(admin, ollama):
+    short = models.create(admin, id=LLAMA.partition(":")[0], base=None)
+    for model in LLAMA, short.id:
+        ok(admin.client().post("/api/v1/models/model/toggle", params={"id": model}))
+
+    listed = admin.client().get("/api/models")
+
+    assert listed.status_code == 200
+    assert {LLAMA, QWEN} & {model["id"] for model in listed.json()["data"]} == {QWEN}

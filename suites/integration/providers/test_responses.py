@@ -1,10 +1,15 @@
 """Chats on a connection that speaks the Responses API. The route for programs is tested under api/."""
 
+import json
+from contextlib import suppress
+
+import httpx
 import pytest
+from starlette.responses import Response
 
 from harness import reply
 from harness.chat import ask, send
-from harness.client import connections, sdks, tools
+from harness.client import connections, functions, models, sdks, tools
 from harness.fakes.models.openai import ResponsesProvider
 
 MODEL = "responder"
@@ -136,3 +141,73 @@ def test_a_prefix_is_taken_off_on_the_responses_route(instance, user, fake):
     answered = user.client().post("/openai/responses", json={"model": f"lab.{MODEL}", "input": "Hello"})
 
     assert (provider.chat_requests()[0]["model"], answered.status_code) == (MODEL, 200)
+
+
+@pytest.mark.regression(28872, fixed_in="0.11.1")
+def test_a_reply_that_is_all_reasoning_ends_without_an_error(user, provider):
+    provider.queue(reply.text(reply.reasoning("A greeting")))
+
+    answer = ask(user.client(), "Hello", model=MODEL)
+
+    assert (answer.error, answer.message["done"], len(answer.output("reasoning"))) == (None, True, 1)
+
+
+MESSAGE = {"id": "msg_1", "type": "message", "role": "assistant", "status": "in_progress", "content": []}
+ADDED = {"type": "response.output_item.added", "output_index": 0, "item": MESSAGE}
+DELTA = {"type": "response.output_text.delta", "output_index": 0, "content_index": 0, "delta": "Hi"}
+WHOLE = MESSAGE | {"status": "completed", "content": [{"type": "output_text", "text": "Hi"}]}
+DONE = {"type": "response.output_item.done", "output_index": 0, "item": WHOLE}
+
+
+def completed(**response):
+    return {"type": "response.completed", "response": {"id": "resp_1", **response}}
+
+
+@pytest.fixture
+def streaming(admin, configure, listener):
+    """Connect a provider that sends exactly these events."""
+
+    def connect(*events):
+        stream = "".join(f"event: {event['type']}\ndata: {json.dumps(event)}\n\n" for event in events)
+        listener.route("POST", "/v1/responses", lambda _: Response(stream, media_type="text/event-stream"))
+        configure("openai", **models.connection(f"{listener.url}/v1", api_type="responses", model_ids=[MODEL]))
+        models.listed(admin)
+
+    return connect
+
+
+@pytest.mark.parametrize(
+    "events",
+    [
+        pytest.param(
+            [ADDED, DELTA, DONE, completed(output=[])],
+            id="empty at the end",
+            marks=pytest.mark.regression(27800, fixed_in="0.11.1"),
+        ),
+        pytest.param(
+            [ADDED, DONE, completed()],
+            id="only the finished item",
+            marks=pytest.mark.regression(28310, fixed_in="0.11.1"),
+        ),
+        pytest.param([completed(output=[WHOLE])], id="only the end"),
+    ],
+)
+def test_a_reply_is_kept_though_the_provider_leaves_parts_of_the_stream_out(admin, streaming, events):
+    streaming(*events)
+
+    assert ask(admin.client(), "Hello", model=MODEL).content == "Hi"
+
+
+@pytest.mark.regression(28312, fixed_in="0.11.1")
+def test_a_program_gets_the_whole_stream_though_a_piece_comes_too_early(admin, streaming):
+    functions.create(admin, "class Filter:\n    def outlet(self, body): return body", everywhere=True)
+    streaming(DELTA, ADDED, DONE, completed(output=[WHOLE]))
+    received = []
+
+    with (
+        admin.client().stream("POST", "/api/chat/completions", json=HELLO | {"stream": True}) as response,
+        suppress(httpx.RemoteProtocolError),
+    ):
+        received.extend(response.iter_lines())
+
+    assert "response.completed" in "".join(received)

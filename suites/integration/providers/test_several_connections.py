@@ -87,3 +87,30 @@ def test_a_connection_signs_in_as_the_user_or_not_at_all(admin, user, configure,
 
     sent = listener.wait_for("/v1/chat/completions").headers.get("authorization")
     assert sent == (f"Bearer {user.token}" if auth_type == "session" else None)
+
+
+@pytest.mark.regression(28749, fixed_in="0.11.1")
+def test_tags_that_a_connection_has_as_plain_text_are_shown_on_its_models(instance, admin, second):
+    connections.add(instance, second, public=False, prefix_id="lab", tags=["trial"])
+
+    assert models.listed(admin)[f"lab.{MODEL}"]["tags"] == [{"name": "trial"}]
+
+
+@pytest.mark.parametrize(
+    ("model", "field"),
+    [
+        ("gpt-4o", "max_tokens"),
+        ("gpt-5", "max_completion_tokens"),
+        pytest.param(
+            "us.openai.gpt-6-sol", "max_completion_tokens", marks=pytest.mark.regression(30976, fixed_in="0.12.0")
+        ),
+    ],
+)
+def test_a_token_limit_goes_by_the_name_that_the_model_accepts(instance, user, second, model, field):
+    second.models = [model]
+    connections.add(instance, second)
+    second.queue(reply.text("Hi"))
+
+    ask(user.client(), "Hello", model=model, params={"max_tokens": 64})
+
+    assert {name: value for name, value in second.chat_requests()[0].items() if name.startswith("max_")} == {field: 64}

@@ -2,8 +2,9 @@
 
 import pytest
 
-from harness import access
-from harness.client import chats, folders, grants, groups
+from harness import access, reply
+from harness.chat import ask
+from harness.client import chats, files, folders, grants, groups
 from harness.client.chats import URL, shown, titles
 from harness.instance.http import ok
 
@@ -160,3 +161,16 @@ def test_readers_are_not_given_the_owners_settings(user, make_user, replies):
     for response in opened, *copies:
         assert shown(response) == ["Question", "Answer"]
         assert "Private" not in response.text
+
+
+@pytest.mark.regression(31650, fixed_in="0.12.0")
+def test_readers_open_a_file_that_was_attached_together_with_an_earlier_one(user, make_user, upstream):
+    bob, old, new = make_user(), files.upload(user, "old.txt"), files.upload(user, "new.txt")
+    upstream.queue(reply.text("Read"), reply.text("Read"))
+    first = ask(user.client(), "Read this", files=[old.attachment])
+    ask(user.client(), "And this", after=first, files=[old.attachment, new.attachment])
+    assert bob.client().get(f"{new.url}/content").status_code == 404
+
+    chats.share(user, chats.Chat(first.chat_id, "Files", ()), readers=[bob])
+
+    assert [bob.client().get(f"{file.url}/content").status_code for file in (old, new)] == [200, 200]

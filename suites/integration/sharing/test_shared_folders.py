@@ -2,9 +2,11 @@
 
 import pytest
 
-from harness import access
-from harness.client import chats, folders, grants
+from harness import access, reply
+from harness.chat import ask, request_body
+from harness.client import chats, files, folders, grants
 from harness.client.folders import URL
+from harness.client.sockets import Socket
 from harness.instance.http import ok
 
 pytestmark = pytest.mark.since("0.10.0")
@@ -137,3 +139,54 @@ def test_a_folders_owner_organises_contributed_chats_but_only_within_it(admin, u
     assert taken.status_code == 401
     stored = ok(user.client().get(chat.url))
     assert (stored["title"], stored["folder_id"]) == ("Tidy", inner.id)
+
+
+@pytest.mark.regression(28366, fixed_in="0.11.1")
+def test_a_reader_cannot_start_a_chat_in_a_folder_by_sending_a_message(admin, user, make_user, upstream):
+    writer = make_user()
+    folder = folders.share(admin, folders.create(admin), readers=[user], writers=[writer])
+    upstream.queue(reply.text("Hi"))
+    written = ask(writer.client(), "Hello", folder_id=folder.id)
+    message = request_body(Socket(user.client()), "Hello", folder_id=folder.id)
+
+    sent = user.client().post("/api/chat/completions", json=message)
+
+    assert sent.status_code == 404
+    assert [chat["id"] for chat in ok(admin.client().get(f"{folder.url}/shared/chats"))["chats"]] == [written.chat_id]
+
+
+@pytest.mark.parametrize(
+    ("action", "writing"),
+    [
+        pytest.param("clone", True, id="clone by a writer", marks=pytest.mark.regression(31370, fixed_in="0.12.0")),
+        pytest.param("clone", False, id="clone by a reader"),
+        pytest.param("fork", True, id="fork by a writer", marks=pytest.mark.since("0.11.0")),
+        pytest.param(
+            "fork",
+            False,
+            id="fork by a reader",
+            marks=[pytest.mark.since("0.11.0"), pytest.mark.regression(30069, fixed_in="0.11.4")],
+        ),
+    ],
+)
+def test_a_copy_stays_in_the_folder_only_while_its_owner_may_write_there(admin, user, action, writing):
+    folder = folders.share(admin, folders.create(admin), writers=[user])
+    chat = chats.create(user, folder=folder)
+    folders.share(admin, folder, readers=[user], writers=[user] if writing else [])
+
+    copy = user.client().post(f"{chat.url}/{action}", json={})
+
+    assert ok(copy)["folder_id"] == (folder.id if writing else None)
+
+
+@pytest.mark.regression(30442, fixed_in="0.12.0")
+@pytest.mark.parametrize("way", ["edit", "subfolder"])
+def test_a_writer_cannot_attach_a_file_that_only_the_folders_owner_may_read(admin, user, way):
+    folder, private = folders.share(admin, folders.create(admin), writers=[user]), files.upload(admin)
+    url = f"{folder.url}/update" if way == "edit" else f"{URL}/"
+    form = {"name": "Inner", "parent_id": folder.id} if way == "subfolder" else {}
+
+    attached = user.client().post(url, json=form | {"data": {"files": [private.attachment]}})
+
+    assert attached.status_code == 403
+    assert private.id not in user.client().get(f"{URL}/shared").text

@@ -67,3 +67,14 @@ def test_saving_the_text_keeps_a_skill_off_and_keeps_its_tags(admin):
 
     stored = admin.client().get(skill.url).json()
     assert (stored["content"], stored["is_active"], stored["meta"]["tags"]) == ("Changed", False, ["law"])
+
+
+@pytest.mark.since("0.11.4")
+@pytest.mark.regression(32174, fixed_in="0.12.0")
+def test_a_skill_is_found_by_its_translated_name(admin):
+    skills.create(admin, name="Poetry", meta={"i18n": {"de-DE": {"name": "Dichtung"}}})
+    skills.create(admin, name="Law")
+
+    found = admin.client().get("/api/v1/skills/list", params={"query": "dichtung"})
+
+    assert [each["name"] for each in found.json()["items"]] == ["Poetry"]

@@ -3,6 +3,7 @@ import pytest
 from harness import reply
 from harness.chat import ask, conversation
 from harness.client import models, skills
+from harness.fakes.media import samples
 from harness.instance.http import ok
 
 
@@ -57,3 +58,25 @@ def test_code_that_looks_like_a_mention_reaches_the_model_unchanged(user, upstre
     ask(user.client(), "What is while (<$fh>) {}?")
 
     assert conversation(upstream.chat_requests()[0])[-1] == ("user", "What is while (<$fh>) {}?")
+
+
+@pytest.mark.regression(29051, fixed_in="0.11.3", broken_in="0.11.1")  # Fixed in 0.11.2, which does not start.
+def test_text_between_a_dollar_sign_and_an_angle_bracket_is_no_mention(user, upstream):
+    question = "Is a fee <$5 better than one > $9?"
+    upstream.queue(reply.text("Yes"))
+
+    ask(user.client(), question)
+
+    assert conversation(upstream.chat_requests()[0])[-1] == ("user", question)
+
+
+@pytest.mark.regression(30045, fixed_in="0.11.4")
+def test_a_picture_without_words_is_not_given_the_names_of_the_skills_as_its_question(admin, upstream):
+    skill = skills.create(admin, name="Poetry")
+    preset = models.create(admin, meta={"skillIds": [skill.id]})
+    picture = {"url": samples.data_url(samples.png())}
+    upstream.queue(reply.text("A grey square"))
+
+    ask(admin.client(), "", model=preset.id, files=[{"type": "image", **picture}])
+
+    assert upstream.chat_requests()[0]["messages"][-1]["content"] == [{"type": "image_url", "image_url": picture}]

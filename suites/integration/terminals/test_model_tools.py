@@ -212,7 +212,7 @@ def test_a_model_keeps_its_own_terminal_in_a_channel(admin, user, workshop, open
     assert (open_terminal.home / "menu.txt").read_text() == "Soup"
 
 
-@pytest.mark.regression(27621, fixed_in="0.11.1")
+@pytest.mark.since("0.11.4")
 def test_a_chat_with_a_personal_terminal_is_answered(admin, listener, upstream):
     tab = Socket(admin.client())
     tab.answer("events", lambda _: {"data": None})

@@ -54,7 +54,6 @@ def test_no_terminal_is_asked_for_in_a_strangers_name(user, make_user, terminals
     assert {each.headers.get("x-user-id") for each in terminals.requests()} & {user.id, stranger.id} == {user.id}
 
 
-@pytest.mark.regression(26945, fixed_in="0.11.0")
 def test_the_model_and_the_file_browser_both_go_through_the_policy(user, terminals, connect_terminals, upstream):
     managed = connect_terminals(user, config=ALWAYS)
     managed.of(user).write("plan.txt", "Step one")

@@ -78,7 +78,7 @@ def test_cookies_are_passed_on_only_if_the_admin_says_so(user, overheard, listen
     assert listener.requests("/page")[0].headers.get("cookie") == expected
 
 
-@pytest.mark.regression(29841, fixed_in="0.11.4")
+@pytest.mark.regression(29824, fixed_in="0.11.4")
 def test_an_answer_has_one_date_and_one_server_header(user, workshop):
     answer = user.client().get(f"{workshop.url}/health")
 
@@ -131,7 +131,7 @@ def test_an_orchestrators_admin_routes_are_not_passed_on(user, overheard, listen
     assert listener.requests(path) == []
 
 
-@pytest.mark.regression(27755, fixed_in="0.11.1")
+@pytest.mark.regression(27751, fixed_in="0.11.1")
 def test_a_terminal_that_is_down_is_a_bad_gateway_and_one_line_in_the_log(instance, user, overheard):
     with claim_port() as port:
         terminal = overheard(url=f"http://{HOST}:{port}")

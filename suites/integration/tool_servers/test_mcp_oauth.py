@@ -241,10 +241,13 @@ def test_many_scopes_fit_in_a_browsers_cookie(admin, user, kitchen, authority, c
 def test_a_provider_without_discovery_is_found_at_the_standard_paths(admin, user, kitchen, authority, connect):
     for path in "/", "oauth-protected-resource", "oauth-authorization-server", "openid-configuration":
         authority.fail(Response(status_code=404), path)
-    connect(mcp_with_oauth(admin, kitchen, oauth_server_url=authority.url))
 
+    registered = tool_servers.register(admin, kitchen, oauth_server_url=authority.url)
+
+    assert registered.status_code == 200
+    client = {"oauth_client_info": registered.json()["oauth_client_info"]}
+    connect(tool_servers.mcp(kitchen, auth_type="oauth_2.1", info=client))
     Authorization(user).finish()
-
     assert is_authorized(user)
 
 

@@ -113,7 +113,7 @@ def test_empty_and_made_up_arguments_are_left_out(use, library):
     assert [str(each.query) for each in library.calls()] == ["language=fi", ""]
 
 
-@pytest.mark.since("0.11.4")
+@pytest.mark.regression(29717, fixed_in="0.11.4")
 def test_a_body_holds_only_what_belongs_in_it(use):
     book = {"title": "Dune", "series": {"name": "Dune"}}
 

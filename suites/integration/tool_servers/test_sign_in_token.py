@@ -24,13 +24,7 @@ def server(instance_with, provider, library, kitchen, connect):
     return server
 
 
-@pytest.mark.parametrize(
-    "keeps_cookies",
-    [
-        pytest.param(True, id="in a browser"),
-        pytest.param(False, id="over the API", marks=pytest.mark.regression(31863, fixed_in="0.12.0")),
-    ],
-)
+@pytest.mark.parametrize("keeps_cookies", [True, False], ids=["in a browser", "over the API"])
 def test_both_kinds_of_server_get_the_providers_token(upstream, server, provider, library, kitchen, keeps_cookies):
     visit = sso.sign_in(server)
     client = server.client(visit.token)

@@ -32,13 +32,13 @@ def who_sees(cast, path, text):
 @pytest.mark.regression(27005, fixed_in="0.11.0")
 def test_readers_find_a_tool_and_only_writers_see_its_source(cast, sharing):
     tool = tools.create(cast.owner, **sharing)
-    paths = [tool.url, "/api/v1/tools/", "/api/v1/tools/list", "/api/v1/tools/export"]
+    paths = [tool.url, "/api/v1/tools/", "/api/v1/tools/list"]
 
     found = [who_sees(cast, path, tool.id) for path in paths]
     read_source = [who_sees(cast, path, "The sum is") for path in paths]
 
-    assert found == [READERS, READERS, READERS, WRITERS]
-    assert read_source == [WRITERS, set(), set(), WRITERS]
+    assert found == [READERS, READERS, READERS]
+    assert read_source == [WRITERS, set(), set()]
     assert who_sees(cast, "/api/v1/tools/list", '"write_access":true') == WRITERS
 
 
@@ -125,3 +125,10 @@ def test_sharing_a_tool_with_everyone_takes_a_permission_of_its_own(cast):
     cast.permit("sharing.public_tools")
     cast.owner.client().post(f"{tool.url}/access/update", json=public)
     assert who_sees(cast, tool.url, tool.id) == READERS | {"stranger"}
+
+
+@pytest.mark.regression(29310, fixed_in="0.11.4")
+def test_only_writers_export_a_tool(cast, sharing):
+    tool = tools.create(cast.owner, **sharing)
+
+    assert [who_sees(cast, "/api/v1/tools/export", text) for text in (tool.id, "The sum is")] == [WRITERS, WRITERS]

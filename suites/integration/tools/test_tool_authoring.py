@@ -6,6 +6,7 @@ from harness import reply
 from harness.chat import MODEL, ask
 from harness.client import tools
 from harness.client.sockets import Socket
+from harness.fakes.media import samples
 
 
 @pytest.fixture
@@ -116,3 +117,22 @@ def test_a_page_from_a_tool_is_embedded_and_not_sent_to_the_model(run, upstream)
 
     assert answer.output("function_call_output")[0]["embeds"] == ["<b>Chart</b>"]
     assert "Chart" not in str(upstream.chat_requests()[1]["messages"])
+
+
+@pytest.mark.regression(32380, fixed_in="0.12.1")
+def test_a_tool_gets_an_empty_list_of_files_when_nothing_is_attached(run):
+    answer = run("class Tools:\n    def work(self, __files__): return repr(__files__)")
+
+    assert answer.tool_results == ["[]"]
+
+
+@pytest.mark.regression(29665, fixed_in="0.11.4")
+def test_a_picture_deep_in_a_result_reaches_the_model_as_a_picture_and_not_as_text(run, upstream):
+    picture = samples.data_url(samples.png())
+
+    run(f"class Tools:\n    def work(self): return {{'pages': [{{'title': 'Home', 'shot': '{picture}'}}]}}")
+
+    messages = upstream.chat_requests()[1]["messages"]
+    [result] = [str(message["content"]) for message in messages if message["role"] == "tool"]
+    assert ("Home" in result, "base64" in result) == (True, False)
+    assert {"type": "image_url", "image_url": {"url": picture}} in messages[-1]["content"]

@@ -36,8 +36,8 @@ def bugs_table(tests: Mapping[str, Result]) -> Iterator[str]:
             only = f" (on {bug.database} only)" if bug.database else ""
             modules[module.split("/")[1], f"{bug}{only}"].add(module)
     yield from (f"Open WebUI {PINNED} has {len(modules)}.", "", "| Area | Bug | Module |", "|---|---|---|")
-    for (area, bug), found in sorted(modules.items()):
-        as_text = re.sub(r"([\\|<>*_`\[\]&])", r"\\\1", bug)
+    for (area, reason), found in sorted(modules.items()):
+        as_text = re.sub(r"([\\|<>*_`\[\]&])", r"\\\1", reason)
         yield f"| {area} | {as_text} | {', '.join(f'[{each}](../suites/{each})' for each in sorted(found))} |"
 
 
@@ -45,7 +45,7 @@ def generate(*, check: bool) -> bool:
     """Write the pages; or, with `check`, say whether they are as they would be written."""
     if IS_INSTALLED:
         raise HarnessError("The manual is not part of the installed package. Run `invoke docs` in a clone.")
-    tests = {}
+    tests: dict[str, Result] = {}
     for suite in runs.NAMES:
         tests |= runs.collect(suite, [], Path("reports/docs", suite))
     is_current = True

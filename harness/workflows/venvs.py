@@ -37,7 +37,7 @@ def for_tasks() -> Path:
 
 def run_tasks(binary: str, words: Sequence[str]) -> NoReturn:
     python = for_tasks()
-    os.execv(python, [python, "-P", "-m", "harness.workflows.program", binary, *words])
+    os.execv(python, [str(python), "-P", "-m", "harness.workflows.program", binary, *words])
 
 
 def _sync(venv: Path, name: str, *selection: str, options: tuple[str, ...] = ()) -> Path:

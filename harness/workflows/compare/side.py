@@ -19,8 +19,8 @@ from harness.plugin.results import RESULTS, Result
 from harness.project import ENVS, SUITES
 from harness.settings import read_settings
 from harness.steps import run_tool, step
-from harness.target.cache import cached, digest, digest_files, is_complete, prune
-from harness.target.checkout import files_under
+from harness.target.cache import cached, digest, is_complete, prune
+from harness.target.checkout import tree_digest
 from harness.target.resolve import prepare
 from harness.workflows import runs
 from harness.workflows.standalone import echoing_site
@@ -39,7 +39,7 @@ class Side:
         trees += [code.source / "src", code.source / "static"] if code.source else []
         # How the target was named does not matter, and what lies under that name does.
         facts = self.settings.model_dump_json(exclude={"target"}), self.target.version, str(self.target.python)
-        self._key = digest(*facts, *map(_digest_of, trees), os.environ.get("PYTEST_ADDOPTS", ""))
+        self._key = digest(*facts, *map(tree_digest, trees), os.environ.get("PYTEST_ADDOPTS", ""))
 
     def boot(self) -> Any:
         """Its `openapi` and its `defaults`. A run leaves the network for good, so this takes another process."""
@@ -69,15 +69,6 @@ class Side:
 
     def _entry(self, *parts: str) -> Path:
         return self.settings.cache_dir / "results" / digest(self._key, *parts)
-
-
-def _digest_of(tree: Path) -> str:
-    files = files_under(tree, ".")
-    return digest_files(tree, (file for file in files if not any(map(_is_a_cache, file.relative_to(tree).parts))))
-
-
-def _is_a_cache(name: str) -> bool:
-    return name.startswith(".") or name in ("test-results", "reports")
 
 
 def _flattened(settings: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, str]]:

@@ -2,6 +2,7 @@
 
 from playwright.sync_api import Locator, Page
 
+from harness.browser.widgets import icon_button
 from harness.client.actors import Actor
 from harness.client.channels import Channel
 from harness.client.sockets import Socket
@@ -39,15 +40,14 @@ class Conversation:
         if action in _UNNAMED_BUTTONS:
             buttons.locator("button").nth(_UNNAMED_BUTTONS[action]).click()
         else:
-            buttons.get_by_role("button", name=action, exact=True).click()
+            icon_button(buttons, action).click()
 
 
 class ChannelPage(Conversation):
     def __init__(self, page: Page) -> None:
         super().__init__(page.locator("#channel-container nav").locator(".."))
         self.page = page
-        close = page.get_by_role("button", name="Close", exact=True)
-        self.thread = Conversation(page.get_by_text("Thread", exact=True).locator("../..").filter(has=close))
+        self.thread = Conversation(page.locator(".sticky").get_by_text("Thread", exact=True).locator("../.."))
 
     def wait_until_live(self, channel: Channel, other: Actor) -> "ChannelPage":
         """Wait until the tab hears of what others do. It asks for that some time after loading, and shows no sign."""
@@ -67,7 +67,7 @@ class ChannelPage(Conversation):
 
     def show_channels(self) -> None:
         """Open the sidebar, and its list of channels."""
-        self.page.get_by_role("button", name="Open Sidebar").first.click()
+        self.page.get_by_role("button", name="Open Sidebar", exact=True).first.click()
         self.page.get_by_role("button", name="Channels", exact=True).click()
 
     def link(self, name: str) -> Locator:

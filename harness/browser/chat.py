@@ -5,14 +5,14 @@ from typing import Self
 
 from playwright.sync_api import Locator, Page
 
-from harness.browser.widgets import choose
+from harness.browser.widgets import choose, icon_button
 
 
 class ChatPage:
     def __init__(self, page: Page) -> None:
         self.page = page
         self.input = page.locator("#chat-input")
-        self.send_button = page.get_by_role("button", name="Send message")
+        self.send_button = page.locator("#send-message-button")  # It has no name before 0.12.4.
         self.stop_button = page.get_by_role("button", name="Stop", exact=True)
         # The message box with its attachments and buttons.
         self.composer = page.locator("#message-input-container")
@@ -22,6 +22,7 @@ class ChatPage:
         self.messages = self.log.locator("> [role=listitem], > * > [role=listitem]")
         # The text of each reply.
         self.replies = page.locator("#response-content-container")
+        self.merge_button = icon_button(self.log, "Merge Responses")
         self.formulas = self.replies.locator(".katex annotation")
         self.code = self.replies.locator(".cm-content")
         self.artifacts = page.locator("#artifacts-container")
@@ -32,6 +33,7 @@ class ChatPage:
         """Load the app at `path`, and wait until the screen has fetched its defaults, the skills last.
 
         The message box shows earlier, but only now does the screen apply `?tools=` and take the focus once more.
+        A stored chat for which this tab has kept a draft fetches no defaults, so do not load one twice this way.
         """
         with page.expect_request_finished(lambda request: "/api/v1/skills/" in request.url):
             page.goto(path, wait_until="domcontentloaded")

@@ -10,6 +10,7 @@ from unittest.mock import patch
 from playwright.sync_api import Browser, Playwright, expect, sync_playwright
 
 from harness.browser.profile import LAN_HOST, Profile
+from harness.browser.widgets import TOOLTIP_ENGINE
 from harness.instance.run import Run
 from harness.sandbox import sweep
 from harness.sandbox.ports import HOST
@@ -67,6 +68,7 @@ def start_chromium(run: Run) -> Iterator[Chromium]:
         # Playwright's driver makes Chromium's profile, and both end when their pipe to us closes.
         with patch.dict(os.environ, TMPDIR=str(folder)):
             playwright = stack.enter_context(sync_playwright())
+        playwright.selectors.register("tooltip", TOOLTIP_ENGINE)
         env: dict[str, str | float | bool] = {"HOME": str(folder), "TMPDIR": str(folder), "LANG": "C.UTF-8"}
         env |= {"PATH": os.environ.get("PATH", os.defpath), sweep.MARK: str(run.scratch.root)}
         browser = stack.enter_context(playwright.chromium.launch(executable_path=program, args=_ARGUMENTS, env=env))

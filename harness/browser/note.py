@@ -17,7 +17,7 @@ class NotePage:
         self.page = page
         self.root = page.locator("#note-editor")
         self.title = self.root.get_by_placeholder("Title")
-        self.text = page.locator("#note-content-container").get_by_role("textbox")
+        self.text = page.locator("#note-content-container").locator(".ProseMirror")
 
     def append(self, text: str) -> None:
         """Type at the end of a note whose last line is short. A newline is the Enter key."""

@@ -17,7 +17,7 @@ def path_of(tab: str) -> str:
 class Settings:
     def __init__(self, page: Page) -> None:
         self.page = page
-        self.dialog = page.get_by_role("dialog", name="Settings", exact=True)
+        self.dialog = page.get_by_role("dialog").filter(has=page.locator("#settings-tabs-container"))
         self.search = self.dialog.get_by_role("navigation").get_by_role("textbox")
 
     def tabs(self, group: str = "Personal") -> Locator:
@@ -56,12 +56,14 @@ class Settings:
     def load_again(self) -> None:
         """Leave the open tab and come back. An admin's tab then shows what the server has, as after a reload."""
         current = self.dialog.get_by_role("tab", selected=True).get_attribute("aria-controls")
-        self.tab("About").click()
+        self.dialog.get_by_role("tab", name="About", exact=True).click()
         expect(self.dialog.get_by_role("heading", name="About", exact=True)).to_be_visible()
         self.dialog.locator(f'[role=tab][aria-controls="{current}"]').click()
 
     def _label(self, text: str) -> Locator:
-        return self.dialog.locator("label:not(.sr-only)").filter(has_text=_whole(text))
+        # Before 0.12.4, the label of an admin's row is a div.
+        labels = self.dialog.locator("label:not(.sr-only), div[id^=admin-setting-]:not([id$=-control])")
+        return labels.filter(has_text=_whole(text))
 
 
 def _whole(text: str) -> re.Pattern[str]:

@@ -2,7 +2,7 @@
 
 from playwright.sync_api import Locator, Page
 
-from harness.browser.widgets import choose
+from harness.browser.widgets import choose, icon_button
 
 _TITLE = "#sidebar-chat-group a [dir=auto]"
 _FOLDER = "[id^=folder-][id$=-button]"
@@ -27,7 +27,7 @@ class Sidebar:
     @classmethod
     def open(cls, page: Page) -> "Sidebar":
         """It is closed in a new browser."""
-        page.get_by_role("button", name="Open Sidebar").click()
+        page.get_by_role("button", name="Open Sidebar", exact=True).click()
         return cls(page)
 
     def chat(self, title: str) -> Locator:
@@ -63,7 +63,7 @@ class Sidebar:
     def folder_menu(self, name: str, *entries: str) -> Locator:
         # Over the folder's name, the pointer would open a card that covers the menu's button.
         self.folder(name).get_by_role("button").first.hover()
-        self.folder(name).get_by_label("Folder options").click()
+        icon_button(self.folder(name), "More").first.click()
         return self._follow(entries)
 
     def new_folder(self) -> None:

@@ -4,12 +4,12 @@ import re
 
 from playwright.sync_api import Locator, Page, expect
 
-from harness.browser.widgets import choose, dialog
+from harness.browser.widgets import choose, dialog, icon_button
 
 
 def add_connection(page: Page) -> Locator:
     """Open the dialog for a new terminal from the Integrations tab, whose lists all have the same button."""
-    page.get_by_text("Open Terminal", exact=True).locator("..").get_by_label("Add Connection").click()
+    icon_button(page.get_by_text("Open Terminal", exact=True).locator(".."), "Add Connection").click()
     return dialog(page)
 
 
@@ -22,8 +22,8 @@ class TerminalPane:
         self.screen = page.locator(".xterm-rows:visible")
 
     def pick(self, name: str) -> None:
-        self.page.locator("#message-input-container").get_by_role("button", name="Terminal", exact=True).first.click()
-        self.page.get_by_role("menuitemradio", name=name).click()
+        icon_button(self.page.locator("#message-input-container"), "Terminal").first.click()
+        choose(self.page, name)
 
     def entry(self, name: str) -> Locator:
         """A file or a folder in the list."""

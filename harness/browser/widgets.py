@@ -2,6 +2,11 @@
 
 from playwright.sync_api import Locator, Page
 
+# The selector engine `tooltip=TEXT`. A tooltip's text is not in the document until the pointer rests on it.
+TOOLTIP_ENGINE = """{
+    queryAll: (root, text) => [...root.querySelectorAll("*")].filter(each => each._tippy?.props.content === text),
+}"""
+
 
 def toast(page: Page, text: str) -> Locator:
     return page.locator("[data-sonner-toast]").filter(has_text=text).first
@@ -10,6 +15,11 @@ def toast(page: Page, text: str) -> Locator:
 def dialog(page: Page) -> Locator:
     """The topmost dialog."""
     return page.get_by_role("dialog").last
+
+
+def icon_button(within: Page | Locator, tooltip: str) -> Locator:
+    """A button by its tooltip, for those that have no name in some release."""
+    return within.locator(f"tooltip={tooltip}").locator("button")
 
 
 def confirm(page: Page, button: str = "Confirm") -> None:

@@ -51,13 +51,14 @@ def test_the_first_tab_stop_skips_the_sidebar(user, page_for):
 
 
 @pytest.mark.regression(32017, fixed_in="0.12.0")
-def test_settings_hold_the_focus_and_give_it_back_to_the_user_menu(user, page_for):
+def test_settings_hold_the_focus_and_give_it_back_to_the_user_menu(user, page_for, target):
     page = page_for(user, "/notes")
     expect(page.get_by_placeholder("Search Notes")).to_be_visible()
-    settings, menu = Settings(page), page.get_by_role("button", name="User menu")
+    settings, menu = Settings(page), page.get_by_label("User menu")
     tab_to(menu)
     page.keyboard.press("Enter")
-    tab_to(page.get_by_role("menuitem", name="Settings"), key="ArrowDown")
+    entry = page.get_by_role("menu").locator("button", has_text="Settings")
+    tab_to(entry, key="ArrowDown" if target.has("0.12.4") else "Tab")
     page.keyboard.press("Enter")
     wait_for(lambda: has_focus_within(settings.dialog), what="the dialog to take the focus")
 

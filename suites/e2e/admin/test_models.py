@@ -3,7 +3,7 @@ from playwright.sync_api import expect
 
 from harness import reply
 from harness.browser.settings import Settings, path_of
-from harness.browser.widgets import choose
+from harness.browser.widgets import choose, icon_button
 from harness.browser.workspace import Editor
 from harness.chat import ask
 from harness.client import config, models
@@ -16,7 +16,7 @@ def settings(admin, page_for):
 
 
 def act(settings, model, entry):
-    settings.model(model).get_by_label("More Options").click()
+    icon_button(settings.model(model), "More").click()
     choose(settings.page, entry)
 
 

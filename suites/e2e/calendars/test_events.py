@@ -5,6 +5,7 @@ import pytest
 from playwright.sync_api import expect
 
 from harness.browser.calendar import CalendarPage
+from harness.browser.chat import ChatPage
 from harness.browser.widgets import confirm, dialog, toast
 from harness.client import calendar as calendars
 from harness.client.calendar import URL, nanoseconds
@@ -169,3 +170,14 @@ def test_a_calendar_shared_for_reading_is_shown_but_cannot_be_changed(admin, use
     expect(toast(calendar.page, "Access denied")).to_be_visible()
     expect(calendar.events("Private")).to_be_hidden()
     assert ok(admin.client().get(url))["title"] == "Offsite"
+
+
+@pytest.mark.regression(32834, fixed_in="0.12.4")
+def test_the_address_of_a_calendar_that_is_switched_off_leads_to_the_chat(calendar, configure):
+    expect(calendar.bar.get_by_role("button", name="Today")).to_be_visible()
+
+    configure("admin", ENABLE_CALENDAR=False)
+    calendar.page.reload()
+
+    expect(calendar.page).to_have_url("/")
+    expect(ChatPage(calendar.page).input).to_be_visible()

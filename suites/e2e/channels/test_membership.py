@@ -131,6 +131,7 @@ def test_someone_added_to_a_group_sees_it_without_a_reload(admin, user, general,
 
     ok(admin.client().post(f"{crew.url}/update/members/add", json={"user_ids": [user.id]}))
 
+    expect(screen.link("crew")).to_be_visible()
     screen.link("crew").click()
     expect(screen.texts).to_have_text(["Welcome aboard"])
 

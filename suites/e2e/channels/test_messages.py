@@ -1,10 +1,13 @@
+from io import BytesIO
+
 import pytest
+from PIL import Image
 from playwright.sync_api import expect
 
 from harness import reply
 from harness.browser.channel import ChannelPage
 from harness.browser.widgets import confirm, dialog
-from harness.client import channels
+from harness.client import channels, prompts
 from harness.instance.http import ok
 from harness.wait import wait_for
 
@@ -248,3 +251,31 @@ def test_scrolling_up_loads_older_messages_once_each(admin, user, channel, open_
     screen.messages.first.evaluate("message => message.scrollIntoView({block: 'end'})")
 
     expect(screen.texts).to_have_text(texts)
+
+
+@pytest.mark.regression(32712, fixed_in="0.12.4")
+def test_a_slash_command_inserts_the_text_of_its_prompt(admin, user, open_channel, stored):
+    prompts.create(admin, "Who cooks today?", "The rota", command="rota", readers=[user])
+    screen = open_channel(user)
+
+    screen.input.press_sequentially("/rot")
+    screen.page.get_by_role("button", name="The rota").click()
+
+    expect(screen.input).to_have_text("Who cooks today?")
+    screen.send_button.click()
+    assert stored(1)[0]["content"] == "Who cooks today?"
+
+
+@pytest.mark.regression(32692, fixed_in="0.12.4")
+def test_image_compression_applies_to_channels_by_default(user, open_channel):
+    compression = {"imageCompression": True, "imageCompressionSize": {"width": 10, "height": 10}}
+    ok(user.client().post("/api/v1/users/user/settings/update", json={"ui": compression}))
+    Image.new("RGB", (40, 40)).save(picture := BytesIO(), "PNG")
+    screen = open_channel(user)
+
+    with screen.page.expect_response(lambda done: done.request.method == "POST" and "/files/" in done.url) as upload:
+        square = {"name": "square.png", "mimeType": "image/png", "buffer": picture.getvalue()}
+        screen.root.locator("input[type=file]").set_input_files(square)
+
+    kept = user.client().get(f"/api/v1/files/{upload.value.json()['id']}/content")
+    assert Image.open(BytesIO(kept.content)).size == (10, 10)

@@ -48,6 +48,20 @@ def test_earlier_versions_of_an_artifact_can_be_shown_and_downloaded(chat, upstr
     assert "'First'" in download.value.path().read_text()
 
 
+@pytest.mark.regression(32687, fixed_in="0.12.4")
+def test_preview_opens_the_closed_panel_at_the_artifact_of_its_own_block(chat, upstream):
+    upstream.queue(reply.text(page_saying("'First'")), reply.text(page_saying("'Second'")))
+    chat.ask("Make a page")
+    chat.ask("Change it")
+    expect(chat.artifact.get_by_role("heading")).to_have_text("Second")
+    chat.artifacts.get_by_role("button").last.click()
+    expect(chat.artifacts).to_be_hidden()
+
+    chat.button("Preview").first.click()
+
+    expect(chat.artifact.get_by_role("heading")).to_have_text("First")
+
+
 @pytest.mark.known_bug(FAULT)
 def test_showing_an_artifact_throws_no_error(chat, upstream):
     errors = []

@@ -95,6 +95,7 @@ def test_a_file_over_the_size_limit_is_refused(user, page_for, configure):
     wait_for(lambda: files.on_disk(user.instance), [b"Some text"].__eq__, what="only the small file to be stored")
 
 
+@pytest.mark.regression(32953, fixed_in="0.12.4")
 def test_markup_in_a_file_name_stays_text(user, page_for, upstream):
     name = "<img src=x onerror=alert(1)>.txt"
     upstream.queue(reply.text("Read"))

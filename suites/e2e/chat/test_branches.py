@@ -8,7 +8,7 @@ from harness.browser.chat import ChatPage
 from harness.browser.transcripts import expect_thread, messages, sent, thread
 from harness.browser.widgets import confirm
 from harness.chat import ask
-from harness.client import chats
+from harness.client import chats, feedback
 
 CAPITALS = ("France?", "Paris", "Italy?", "Milan")
 
@@ -95,6 +95,23 @@ def test_a_reply_saved_as_a_copy_leaves_the_original(user, saved, chat):
     expect_thread(user, saved.id, "France?", "Paris", "Italy?", "Rome")
     stored = messages(user, saved.id)
     assert stored["Italy?"]["childrenIds"] == [stored["Milan"]["id"], stored["Rome"]["id"]]
+
+
+@pytest.mark.regression(30961, fixed_in="0.12.0")
+def test_a_copy_of_a_rated_reply_starts_unrated(user, page_for):
+    document, rating = chats.document("Capitals", "Italy?", "Milan"), feedback.give(user, -1)
+    document["messages"][1].update(feedbackId=rating.id, annotation={"rating": -1})
+    saved = chats.restore(user, document)
+    chat = ChatPage.load(page_for(user, None), f"/c/{saved.id}")
+
+    chat.edit("Milan", "Rome", then="Save As Copy")
+
+    expect_thread(user, saved.id, "Italy?", "Rome")
+    ratings = {
+        text: (each.get("feedbackId"), each.get("annotation")) for text, each in messages(user, saved.id).items()
+    }
+    assert ratings["Milan"] == (rating.id, {"rating": -1})
+    assert ratings["Rome"] == (None, None)
 
 
 def test_continue_adds_to_the_same_reply(user, page_for, upstream):

@@ -1,4 +1,7 @@
+import re
+
 import pytest
+from playwright.sync_api import expect
 
 from harness import reply
 from harness.browser.chat import ChatPage
@@ -24,3 +27,19 @@ def test_a_whole_chat_is_copied_with_who_said_what(user, page_for, clipboard):
 
     transcript = "### USER\nItaly?\n\n### ASSISTANT\nRome"
     wait_for(clipboard.read, transcript.__eq__, what="the chat to be on the clipboard")
+
+
+@pytest.mark.regression(32960, fixed_in="0.12.4")
+def test_a_whole_chat_can_be_copied_or_downloaded_only_with_the_export_permission(user, page_for, configure):
+    chat = ChatPage(page_for(user, f"/c/{chats.create(user).id}"))
+    menu = chat.page.get_by_role("menu")
+    exports = menu.get_by_text(re.compile(r"^\s*(Download|Copy)\s*$"))
+    chat.act()
+    expect(exports).to_have_text(["Download", "Copy"])
+
+    configure("permissions", chat={"export": False})
+    chat.page.reload()
+    chat.act()
+
+    expect(menu).to_contain_text("Archive")
+    assert exports.all_inner_texts() == []

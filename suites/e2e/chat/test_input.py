@@ -81,3 +81,27 @@ def test_a_draft_survives_a_reload(user, page_for, draft):
 
     expect(chat.input).to_have_text(draft)
     expect(chat.page.get_by_role("dialog")).to_have_count(0)
+
+
+@pytest.mark.secure_context
+@pytest.mark.regression(31363, fixed_in="0.12.0")
+def test_a_prompt_takes_the_clipboard_with_its_dollar_signs(admin, user, page_for, clipboard):
+    prompts.create(admin, "Explain {{CLIPBOARD}} please", "A command", command="shell", readers=[user])
+    clipboard.write("echo $$")
+    chat = ChatPage.load(page_for(user, None))
+
+    chat.input.press_sequentially("/shel")
+    chat.page.get_by_role("button", name="A command").click()
+
+    expect(chat.input).to_have_text("Explain echo $$ please")
+
+
+@pytest.mark.regression(32355, fixed_in="0.12.1")
+def test_explain_quotes_the_selected_text_with_its_dollar_signs(user, page_for):
+    saved = chats.create(user, "Patterns", "Which?", "Write $& there\n\nThat is all")
+    chat = ChatPage.load(page_for(user, None), f"/c/{saved.id}")
+
+    chat.replies.get_by_text("Write").click(click_count=3)
+    chat.page.get_by_role("button", name="Explain").click()
+
+    expect(chat.input).to_contain_text("Write $& there")

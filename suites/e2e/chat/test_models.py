@@ -57,7 +57,7 @@ def test_the_chat_goes_on_from_the_reply_that_was_picked(user, page_for, upstrea
     upstream.queue(reply.text("Sure", model="scripted"), reply.text("Certain", model="second"))
     chat = ChatPage(page_for(user, BOTH))
     chat.send("Italy?")
-    expect(chat.button("Merge Responses")).to_be_visible()
+    expect(chat.merge_button).to_be_visible()
 
     chat.replies.filter(has_text="Rome").click()
     chat.send("Really?")
@@ -84,7 +84,7 @@ def test_two_replies_can_be_merged(user, page_for, upstream):
     expect(chat.replies).to_have_text(["Rome", "Milan"])
     upstream.queue(reply.text("One of the two"))
 
-    chat.button("Merge Responses").click()
+    chat.merge_button.click()
 
     expect(chat.log).to_contain_text(re.compile(r"Merged Response\s*One of the two"))
     assert re.search(r"(?s)Italy\?.*Rome.*Milan", sent(upstream.chat_requests()[2])[-1])
@@ -109,7 +109,7 @@ def test_continue_adds_to_the_reply_that_it_stands_under(user, page_for, upstrea
     upstream.queue(reply.text(" or Turin"))
     chat = ChatPage(page_for(user, BOTH))
     chat.send("Italy?")
-    expect(chat.button("Merge Responses")).to_be_visible()
+    expect(chat.merge_button).to_be_visible()
     chat.replies.filter(has_text="Rome").click()
 
     chat.button("Continue Response").last.click()
@@ -117,3 +117,15 @@ def test_continue_adds_to_the_reply_that_it_stands_under(user, page_for, upstrea
     expect(chat.replies).to_have_text(["Rome", "Milan or Turin"])
     assert upstream.chat_requests()[2]["model"] == "second"
     wait_for(lambda: "Milan or Turin" in messages(user, chat.chat_id), what="the longer reply to be stored")
+
+
+@pytest.mark.regression(32667, fixed_in="0.12.4")
+def test_a_link_with_two_models_gives_one_to_someone_who_may_not_compare(user, page_for, upstream, configure):
+    configure("permissions", chat={"multiple_models": False})
+    upstream.queue(reply.text("Rome"))
+
+    chat = ChatPage.load(page_for(user, None), BOTH)
+
+    expect(chat.model_button).to_have_accessible_name("Selected model: scripted")
+    expect(chat.ask("Italy?")).to_have_text("Rome")
+    assert [each["model"] for each in upstream.chat_requests()] == ["scripted"]

@@ -65,6 +65,30 @@ def test_single_line_breaks_show_in_a_chat_that_is_opened_by_its_address(shown):
     expect(chat.replies.first).to_have_text(re.compile(r"red *\n *Violets"), use_inner_text=True)
 
 
+@pytest.mark.regression(32739, fixed_in="0.12.4")
+def test_formatting_adds_no_spaces(shown):
+    chat = shown("Soup/**hot**/*thick*/~~cold~~/[recipe](/notes)")
+
+    expect(chat.replies).to_have_text(["Soup/hot/thick/cold/recipe"])
+
+
+@pytest.mark.regression(31542, fixed_in="0.12.0")
+def test_tildes_fence_a_code_block(shown):
+    chat = shown("Try:\n\n~~~sh\necho 1\n~~~")
+
+    expect(chat.replies).to_contain_text(["echo 1"])
+    expect(chat.code).to_have_text("echo 1")
+
+
+@pytest.mark.regression(31902, fixed_in="0.12.0")
+def test_a_web_address_is_shown_and_linked_as_written(shown):
+    address = "https://recipes.test/find?dish=soup&page=2"
+    links = shown(f"See {address} or <{address}>").replies.get_by_role("link")
+
+    expect(links).to_have_text([address] * 2)
+    assert [link.get_attribute("href") for link in links.all()] == [address] * 2
+
+
 def test_a_mermaid_block_becomes_a_diagram(shown):
     chat = shown("```mermaid\ngraph LR\n  Leek --> Soup\n```")
 

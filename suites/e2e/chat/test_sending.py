@@ -5,9 +5,12 @@ from playwright.sync_api import expect
 
 from harness import reply
 from harness.browser.chat import ChatPage
+from harness.browser.held import HeldRequest
 from harness.browser.sidebar import Sidebar
 from harness.browser.transcripts import expect_thread, expect_titles, record, sent
 from harness.client import chats
+from harness.errors import SetupError
+from harness.instance.http import ok
 from harness.wait import wait_for
 
 
@@ -150,3 +153,61 @@ def test_the_controls_of_a_chat_set_its_system_prompt(user, page_for, upstream):
         lambda params: params.get("system") == "Answer in Italian",
         what="the chat to keep its system prompt",
     )
+
+
+def stored_with(user, params):
+    """The path of a chat whose controls have these values."""
+    saved = chats.restore(user, chats.document("Capitals", "France?", "Paris") | {"params": params})
+    return f"/c/{saved.id}"
+
+
+@pytest.mark.regression(30333, fixed_in="0.12.0")
+def test_a_chat_whose_system_prompt_was_cleared_uses_the_persons_own(user, page_for, upstream):
+    ok(user.client().post("/api/v1/users/user/settings/update", json={"ui": {"system": "Be brief."}}))
+    upstream.queue(reply.text("Rome"))
+    chat = ChatPage.load(page_for(user, None), stored_with(user, {"system": ""}))
+
+    chat.ask("Italy?")
+
+    assert sent(upstream.chat_requests()[0]) == ["Be brief.", "France?", "Paris", "Italy?"]
+
+
+@pytest.mark.regression(31361, fixed_in="0.12.0")
+def test_a_chats_own_choice_of_streaming_outweighs_the_persons(user, page_for, upstream):
+    ok(user.client().post("/api/v1/users/user/settings/update", json={"ui": {"params": {"stream_response": True}}}))
+    upstream.queue(reply.text("Rome"))
+    chat = ChatPage.load(page_for(user, None), stored_with(user, {"stream_response": False}))
+
+    expect(chat.ask("Italy?")).to_have_text("Rome")
+
+    assert upstream.chat_requests()[0]["stream"] is False
+
+
+@pytest.mark.regression(31504, fixed_in="0.12.0")
+def test_enter_sends_a_message_that_ends_in_a_smiley(user, page_for, upstream):
+    upstream.queue(reply.text("Any time"))
+    chat = ChatPage.load(page_for(user, None))
+
+    chat.input.press_sequentially("Thanks :)")
+    chat.input.press("Enter")
+
+    expect(chat.replies).to_have_text(["Any time"])
+    assert sent(upstream.chat_requests()[0]) == ["Thanks :)"]
+
+
+@pytest.mark.secure_context  # Playwright fetches the answer itself, and knows only loopback's name.
+@pytest.mark.regression(32550, fixed_in="0.12.4")
+def test_a_first_reply_that_ends_before_the_page_has_the_chats_id_is_shown(user, page_for, upstream):
+    upstream.queue(reply.text("Rome"))
+    chat = ChatPage.load(page_for(user, None))
+    question = HeldRequest(chat.page, "**/api/chat/completions")
+
+    chat.send("Italy?")
+    answer = question.wait().fetch()
+    tasks = f"/api/tasks/chat/{answer.json()['chat_id']}"
+    wait_for(lambda: not ok(user.client().get(tasks))["task_ids"], what="the reply to end", error=SetupError)
+    question.wait().fulfill(response=answer)
+
+    expect(chat.replies).to_have_text(["Rome"])
+    expect(chat.stop_button).to_be_hidden()
+    expect_thread(user, chat.chat_id, "Italy?", "Rome")

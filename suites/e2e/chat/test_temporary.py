@@ -57,3 +57,15 @@ def test_a_link_gives_no_temporary_chat_to_someone_who_may_not_have_one(user, pa
     chat.ask("France?")
 
     expect_thread(user, chat.chat_id, "France?", "Paris")
+
+
+@pytest.mark.regression(32833, fixed_in="0.12.4")
+def test_a_temporary_chat_offers_a_fork_only_once_it_is_saved(user, page_for, upstream):
+    upstream.queue(reply.text("Paris"))
+    chat = ChatPage.load(page_for(user, None), "/?temporary-chat=true")
+
+    chat.ask("France?")
+
+    assert chat.button("Fork chat").count() == 0
+    chat.page.get_by_role("button", name="Save Chat").click()
+    expect(chat.button("Fork chat")).to_be_attached()

@@ -104,3 +104,47 @@ def test_a_tool_can_ask_the_person_for_input(admin, user, page_for, upstream):
 
     expect(chat.replies).to_contain_text(["Done"])
     assert sent(upstream.chat_requests()[1])[-1] == "Booked for the team"
+
+
+@pytest.mark.regression(32742, fixed_in="0.12.4")
+def test_a_tool_gets_its_input_although_it_ran_a_script_while_asking(admin, user, page_for, upstream):
+    source = '''
+    import asyncio
+
+    UNTIL_ASKED = "while (!document.querySelector('[role=dialog]')) await new Promise(requestAnimationFrame)"
+
+    class Tools:
+        async def book(self, __event_call__) -> str:
+            """Book a table."""
+            question = {"title": "Whose table?", "message": "Give a name"}
+            name = asyncio.create_task(__event_call__({"type": "input", "data": question}))
+            for code in UNTIL_ASKED, "window.ran = true":
+                await __event_call__({"type": "execute", "data": {"code": code}})
+            return f"Booked for {await name}"
+    '''
+    tool = tools.create(admin, source, readers=[user])
+    upstream.queue(reply.tool_call("book"), reply.text("Done"))
+    chat = ChatPage.load(page_for(user, None), f"/?tools={tool.id}")
+    chat.send("Book it")
+    chat.page.wait_for_function("window.ran")
+
+    chat.page.get_by_role("dialog", name="Whose table?").get_by_role("textbox").fill("the team")
+    confirm(chat.page)
+
+    expect(chat.replies).to_contain_text(["Done"])
+    assert sent(upstream.chat_requests()[1])[-1] == "Booked for the team"
+
+
+@pytest.mark.regression(32084, fixed_in="0.12.1")
+def test_a_tool_picked_for_a_new_chat_is_still_on_after_a_reload(user, tool, page_for, upstream):
+    upstream.queue(reply.text("Hello"))
+    chat = ChatPage.load(page_for(user, None))
+    switched_on = chat.composer.get_by_role("button", name="Available Tools")
+    chat.switch_on("Tools", "Adder")
+    chat.ask("Hi")
+    expect(switched_on).to_have_text("1")
+
+    chat.page.goto(f"/c/{chat.chat_id}")
+
+    expect(chat.replies).to_have_text(["Hello"])
+    expect(switched_on).to_have_text("1")

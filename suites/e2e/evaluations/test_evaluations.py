@@ -73,7 +73,8 @@ def test_deleting_one_feedback_spares_the_other(admin, user, page_for):
     assert [each["id"] for each in ok(admin.client().get(f"{URL}/feedbacks/all/ids"))] == [kept]
 
 
-def test_the_csv_export_keeps_a_comment_in_one_cell(admin, user, page_for):
+@pytest.mark.regression(32021, fixed_in="0.12.0")
+def test_the_csv_export_names_the_chat_and_keeps_a_comment_in_one_cell(admin, user, page_for):
     comment = 'Too "salty", and\ncold'
     rate(user, "scripted", -1, comment=comment)
     page = page_for(admin, FEEDBACK)
@@ -84,6 +85,7 @@ def test_the_csv_export_keeps_a_comment_in_one_cell(admin, user, page_for):
 
     [row] = csv.DictReader(download.value.path().read_text("utf-8-sig").splitlines(keepends=True))
     assert (row["model_id"], row["rating"], row["comment"]) == ("scripted", "-1", comment)
+    assert [row["chat_id"]] == [each["id"] for each in ok(user.client().get("/api/v1/chats/list"))]
 
 
 @pytest.mark.journey

@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 
 from harness import reply
 from harness.browser.chat import ChatPage
-from harness.browser.widgets import confirm, toast
+from harness.browser.widgets import confirm, icon_button, toast
 from harness.browser.workspace import Editor, Listing
 from harness.chat import ask
 from harness.client import functions, models
@@ -128,3 +128,18 @@ def test_an_import_runs_to_its_end(admin, page_for, allow_page_error):
 
     # Events are delivered only while Playwright is being called.
     assert wait_for(lambda: listing.rows.count() and endings, what="the import to end") == ["models refreshed"]
+
+
+@pytest.mark.regression(32771, fixed_in="0.12.4")
+def test_the_valves_button_of_a_pipe_goes_with_its_permission(admin, user, page_for, configure):
+    pipe = functions.create(admin, PIPE + "\n    UserValves = Valves\n", "Greeter")
+    models.create(admin, pipe.name, base=None, id=pipe.id, readers=[user])
+    chat = ChatPage.load(page_for(user, None), f"/?model={pipe.id}")
+    valves = icon_button(chat.composer, "Valves")
+    expect(valves).to_be_visible()
+
+    configure("permissions", chat={"valves": False})
+    ChatPage.load(chat.page, f"/?model={pipe.id}")
+
+    expect(chat.model_button).to_have_accessible_name("Selected model: Greeter")
+    assert valves.count() == 0

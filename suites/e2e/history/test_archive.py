@@ -5,7 +5,7 @@ from harness.browser.chat import ChatPage
 from harness.browser.settings import Settings, path_of
 from harness.browser.sidebar import Sidebar
 from harness.browser.transcripts import expect_titles, titles
-from harness.browser.widgets import confirm
+from harness.browser.widgets import choose, confirm
 from harness.client import chats
 from harness.instance.http import ok
 
@@ -32,6 +32,19 @@ def test_the_open_chat_can_be_archived_from_its_own_menu(user, page_for):
 
     expect(chat.replies).to_have_count(0)
     expect_titles(user, "Finished", listing="archived")
+
+
+@pytest.mark.regression(31473, fixed_in="0.12.0")
+def test_an_archived_chat_that_is_open_can_be_brought_back_from_its_own_menu(user, page_for):
+    saved = chats.restore(user, chats.document("Wanted", "France?", "Paris"), archived=True)
+    assert titles(user, "archived") == ["Wanted"]
+    chat = ChatPage.load(page_for(user, None), f"/c/{saved.id}")
+
+    chat.act()
+    expect(chat.page.get_by_role("menu")).to_contain_text("Unarchive")
+    choose(chat.page, "Unarchive")
+
+    expect_titles(user, "Wanted")
 
 
 @pytest.mark.journey

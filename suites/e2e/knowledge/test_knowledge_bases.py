@@ -84,7 +84,7 @@ def test_typed_text_becomes_a_file(author, base, screen):
     expect(screen.entry("Goats.txt")).to_be_visible()
 
 
-@pytest.mark.regression(30319, fixed_in="0.12.0")
+@pytest.mark.since("0.12.0")
 def test_a_writers_edit_replaces_what_a_search_finds(admin, author, page_for):
     base = knowledge.create(admin, files=[files.upload(admin, "doors.txt", DOORS)], writers=[author])
     screen = KnowledgePage(page_for(author, f"{PATH}/{base.id}"))

@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 from harness import reply
 from harness.browser.chat import ChatPage
 from harness.browser.settings import Settings, path_of
-from harness.browser.widgets import confirm, toast
+from harness.browser.widgets import confirm, icon_button, toast
 from harness.client import connections
 from harness.fakes.models.ollama import LLAMA, PULLABLE, QWEN, Ollama
 
@@ -20,7 +20,7 @@ def ollama(instance, fake):
 @pytest.fixture
 def manager(admin, page_for, ollama):
     settings = Settings(page_for(admin, path_of("admin:connections")))
-    settings.button("Manage").click()
+    icon_button(settings.dialog, "Manage").click()
     return settings.page.get_by_role("dialog").filter(has_text="Manage Ollama").last
 
 

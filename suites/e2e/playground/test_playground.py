@@ -17,7 +17,6 @@ def playground(admin, page_for):
     return Playground(page_for(admin, "/playground"))
 
 
-@pytest.mark.regression(32238, fixed_in="0.12.1")
 def test_a_run_sends_the_instructions_to_the_chosen_model_and_stores_no_chat(admin, playground, upstream):
     upstream.queue(reply.text("Aye ", "aye"))
 

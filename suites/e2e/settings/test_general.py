@@ -109,3 +109,25 @@ def test_the_about_tab_names_the_servers_version(user, page_for, target):
 
     notes = settings.page.get_by_role("dialog").filter(has_text="What's New in")
     expect(notes).to_contain_text(f"v{target.version}")
+
+
+@pytest.mark.regression(32648, fixed_in="0.12.4")
+def test_a_stop_sequence_with_a_percent_sign_reaches_the_provider(user, page_for, upstream):
+    ok(user.client().post("/api/v1/users/user/settings/update", json={"ui": {"params": {"stop": ["100%", "END"]}}}))
+    upstream.queue(reply.text("Nearly"))
+    chat = ChatPage.load(page_for(user, None))
+
+    chat.send("How sure are you?")
+
+    expect(chat.replies).to_have_text(["Nearly"])
+    assert upstream.chat_requests()[0]["stop"] == ["100%", "END"]
+
+
+@pytest.mark.regression(31548, fixed_in="0.12.0")
+def test_a_first_visitor_gets_the_servers_default_language(instance_with, page_for):
+    server = instance_with({"DEFAULT_LOCALE": "de-DE"})
+
+    page = page_for(None, "/auth", on=server, locale="en-US")
+
+    expect(page.get_by_role("button", name="Anmelden", exact=True)).to_be_visible()
+    expect(page.locator("html")).to_have_attribute("lang", "de-DE")

@@ -33,6 +33,7 @@ def open_editor(page_for, person, skill):
 def test_a_new_skill_gets_an_id_from_its_name(author, page_for):
     editor = Editor(page_for(author, f"{PATH}/create"))
 
+    expect(editor.field(TEXT)).to_be_visible()
     editor.field("Skill Name").fill("Light Verse")
     editor.field("Skill Description").fill("For birthdays")
     editor.write_code(TEXT, "Answer in limericks.")

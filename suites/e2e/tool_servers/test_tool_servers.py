@@ -108,7 +108,7 @@ def test_an_oauth_tool_is_on_after_signing_in_to_it(admin, user, page_for, upstr
     chat.composer.get_by_label("Integrations", exact=True).click()
     chat.page.get_by_role("menu").get_by_text("Tools").click()
     # Until the person has signed in, a veil lies over the entry and takes the click.
-    chat.page.get_by_role("menuitem", name="Kitchen").locator("..").click()
+    chat.page.get_by_role("menu").locator(".relative", has_text="Kitchen").last.click()
     chat.page.get_by_role("button", name="The cook").click()
     expect(switched_on).to_have_text("2")
     chat.ask("Soup, please")

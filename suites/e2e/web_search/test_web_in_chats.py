@@ -117,7 +117,6 @@ def test_the_model_searches_once_the_person_has_agreed(server, configure, user, 
 
 
 @pytest.mark.journey
-@pytest.mark.regression(28378, fixed_in="0.11.1")
 def test_an_attached_page_and_video_reach_the_model(user, page_for, upstream, ferry, video):
     video.caption("Bring a coat.")
     upstream.queue(reply.text("At nine, with a coat."))

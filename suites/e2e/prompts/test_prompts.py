@@ -80,7 +80,6 @@ def test_a_shared_prompt_asks_for_its_variable_and_is_sent(admin, user, page_for
     assert upstream.chat_requests()[0]["messages"][-1]["content"] == f"Tell {user.name} about bees."
 
 
-@pytest.mark.regression(32492, fixed_in="0.12.3")
 def test_a_writers_edit_is_stored_and_keeps_the_sharing(admin, author, make_user, page_for):
     reader = make_user()
     prompt = prompts.create(admin, "Old text", readers=[reader], writers=[author])

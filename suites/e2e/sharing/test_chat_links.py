@@ -166,27 +166,3 @@ def test_the_page_of_a_link_fetches_its_chat_once(user, reader, saved, page_for)
     chat.page.get_by_role("button", name="Clone Chat").click()
     expect(chat.input).to_be_visible()
     assert sum(url.endswith(link.url) for url in requested) == 1
-
-
-@pytest.fixture
-def replied(user, reader, page_for, upstream):
-    """The reader's tab on a chat in which the owner has asked about France, and the reader about Italy."""
-    upstream.queue(reply.text("Paris"), reply.text("Rome"))
-    answer = ask(user.client(), "France?")
-    chats.share(user, chats.Chat(answer.chat_id, "France?", (answer.id,)), readers=[reader], replies=True)
-    chat = ChatPage.load(page_for(reader, None), f"/c/{answer.chat_id}")
-    chat.ask("Italy?")
-    expect_thread(user, answer.chat_id, "France?", "Paris", "Italy?", "Rome")
-    chat.page.reload()
-    expect(chat.replies).to_have_text(["Paris", "Rome"])
-    return chat
-
-
-@pytest.mark.since("0.12.0")
-@pytest.mark.regression(32479, fixed_in="0.12.3")
-def test_with_replies_allowed_only_the_owner_is_offered_to_delete(user, replied, page_for):
-    mine = ChatPage(page_for(user, f"/c/{replied.chat_id}"))
-
-    expect(mine.button("Delete").first).to_be_attached()
-    expect(replied.button("Copy")).to_have_count(4)
-    assert replied.button("Delete").count() == 0

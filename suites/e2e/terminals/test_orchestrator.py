@@ -31,7 +31,6 @@ def test_files_are_previewed_and_saved_in_the_chats_own_terminal(user, page_for,
     assert "list.txt" not in managed.of(user).names()
 
 
-@pytest.mark.regression(32485, fixed_in="0.12.3")
 def test_a_page_shown_in_a_reply_comes_from_the_chats_own_terminal(user, page_for, connect_terminals, upstream):
     managed = connect_terminals(user, config=PER_CHAT)
     upstream.queue(

@@ -121,6 +121,30 @@ def test_the_factory_permissions_stay_available_after_a_change(admin, configure)
     assert admin.client().get("/api/v1/users/default/permissions/defaults").json() == factory
 
 
+@pytest.mark.regression(27607, fixed_in="0.11.1")
+@since("0.11.0")
+def test_every_default_permission_can_be_turned_on(admin, user, preserve):
+    preserve("permissions")
+    everything = {area: dict.fromkeys(switches, True) for area, switches in app_config(user)["permissions"].items()}
+
+    saved = admin.client().post("/api/v1/users/default/permissions", json=everything)
+
+    assert saved.status_code == 200
+    now = app_config(user)["permissions"]
+    assert [(area, name) for area in everything for name in everything[area] if not now[area].get(name)] == []
+
+
+@pytest.mark.regression(27715, fixed_in="0.11.1")
+def test_permissions_from_before_public_sharing_existed_do_not_turn_it_on(admin, user, preserve):
+    preserve("permissions")
+    older = config.read(admin.client(), "permissions") | {"sharing": {"models": True}}
+
+    saved = admin.client().post("/api/v1/users/default/permissions", json=older)
+
+    assert saved.status_code == 200
+    assert [name for name, is_on in app_config(user)["permissions"]["sharing"].items() if is_on] == ["models"]
+
+
 def test_importing_an_export_brings_its_settings_back(admin, user, configure):
     configure("admin", RESPONSE_WATERMARK="Exported")
     exported = admin.client().get(f"{CONFIGS}/export").json()

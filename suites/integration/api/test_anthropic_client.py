@@ -78,12 +78,14 @@ def test_a_tool_result_follows_its_call(user, upstream):
     assert sent["messages"][1]["tool_calls"][0]["id"] == sent["messages"][2]["tool_call_id"] == "toolu_1"
 
 
-@pytest.mark.since("0.12.0")
+@pytest.mark.regression(28938, fixed_in="0.12.0")
 def test_a_providers_rate_limit_reaches_the_caller(create, upstream):
     upstream.queue(reply.error(429, "Slow down"))
 
-    with pytest.raises(anthropic.RateLimitError, match="Slow down"):
+    with pytest.raises(anthropic.APIStatusError, match="Slow down") as raised:
         create()
+
+    assert raised.value.status_code == 429
 
 
 @pytest.mark.regression(31403, fixed_in="0.12.0")

@@ -91,15 +91,15 @@ def test_a_preset_fills_in_what_the_caller_leaves_out(admin, upstream, root):
     assert conversation(sent) == [("system", "Cook."), ("user", "Hello")]
 
 
-@pytest.mark.since("0.12.0")
+@pytest.mark.regression(28938, fixed_in="0.12.0")
 @pytest.mark.parametrize("stream", [False, True], ids=["whole", "streamed"])
 def test_a_providers_rate_limit_reaches_the_caller(user, upstream, stream):
     upstream.queue(reply.error(429, "Slow down", headers={"Retry-After": "7"}))
 
-    with pytest.raises(openai.RateLimitError, match="Slow down") as raised:
+    with pytest.raises(openai.APIStatusError, match="Slow down") as raised:
         sdks.openai_client(user).chat.completions.create(model=MODEL, messages=HELLO, stream=stream)
 
-    assert raised.value.response.headers["retry-after"] == "7"
+    assert (raised.value.status_code, raised.value.response.headers.get("retry-after")) == (429, "7")
 
 
 @everywhere

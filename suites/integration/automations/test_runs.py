@@ -5,9 +5,10 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from harness import reply
-from harness.chat import conversation
-from harness.client import automations, channels, chats, folders, groups
+from harness.chat import conversation, offered_tools
+from harness.client import automations, channels, chats, folders, groups, models, tools
 from harness.client.sockets import Socket
+from harness.errors import SetupError
 from harness.instance.http import ok
 from harness.wait import wait_for
 
@@ -26,6 +27,59 @@ def test_a_run_by_hand_asks_the_model_and_stores_a_chat(user, upstream):
     assert conversation(upstream.chat_requests()[0])[-1] == ("user", f"Brief {user.name}")
     assert chats.titles(user.client().get(f"{chats.URL}/")) == ["Briefing"]
     assert chats.shown(user.client().get(f"{chats.URL}/{run['chat_id']}")) == [f"Brief {user.name}", "All quiet"]
+
+
+def run_by_hand(automation, owner, upstream):
+    """Gives what the provider was sent."""
+    upstream.queue(reply.text("All quiet"))
+    ok(owner.client().post(f"{automation.url}/run"))
+    automation.wait_for_runs(owner)
+    return wait_for(upstream.chat_requests, what="the provider to be asked", error=SetupError)[0]
+
+
+@pytest.mark.regression(31580, fixed_in="0.12.0")
+def test_a_run_by_hand_counts_as_the_last_run_and_leaves_the_next(admin, upstream):
+    automation = automations.create(admin)
+    before = ok(admin.client().get(automation.url))
+
+    run_by_hand(automation, admin, upstream)
+
+    after = ok(admin.client().get(automation.url))
+    assert after["last_run_at"] is not None
+    assert (before["last_run_at"], before["next_run_at"]) == (None, after["next_run_at"])
+
+
+@pytest.mark.regression(27694, fixed_in="0.12.0")
+@pytest.mark.since("0.10.0")
+def test_the_first_run_after_a_restart_has_its_models_tools(instance, admin, upstream):
+    preset = models.create(admin, meta={"toolIds": [tools.create(admin).id]})
+    automation = automations.create(admin, model=preset.id)
+    instance.restart()
+
+    sent = run_by_hand(automation, admin, upstream)
+
+    assert "add" in offered_tools(sent)
+
+
+@pytest.mark.regression(27653, fixed_in="0.11.1")
+def test_a_run_asks_for_token_counts_where_its_model_reports_them(admin, upstream):
+    preset = models.create(admin, meta={"capabilities": {"usage": True}})
+
+    sent = run_by_hand(automations.create(admin, model=preset.id), admin, upstream)
+
+    assert sent.get("stream_options") == {"include_usage": True}
+
+
+@pytest.mark.since("0.10.0")
+@pytest.mark.parametrize(
+    "is_on", [pytest.param(True, marks=pytest.mark.regression(32337, fixed_in="0.12.1")), False], ids=["on", "off"]
+)
+def test_a_run_has_the_memory_tools_if_its_owner_has_memory_on(admin, upstream, is_on):
+    ok(admin.client().post("/api/v1/users/user/settings/update", json={"ui": {"memory": is_on}}))
+
+    sent = run_by_hand(automations.create(admin), admin, upstream)
+
+    assert ("add_memory" in offered_tools(sent)) is is_on
 
 
 def test_the_scheduler_runs_what_is_due_but_not_what_is_paused(package_instance_with, make_user, upstream):
@@ -87,6 +141,22 @@ def test_a_run_posts_to_a_channel(admin, user, upstream, configure):
     assert question["content"] == "Any news?"
     thread = f"{channel.url}/messages/{question['id']}/thread"
     wait_for(lambda: user.client().get(thread).text, lambda text: "All quiet" in text, what="the reply in the thread")
+
+
+@pytest.mark.regression(31577, fixed_in="0.12.0")
+@pytest.mark.since("0.11.1")
+def test_a_run_posts_nothing_once_its_owner_may_not_use_channels(instance, admin, user, configure):
+    instance.allow_traceback("no longer permitted", because="the server logs why the automation failed")
+    configure("admin", ENABLE_CHANNELS=True)
+    groups.permit(user, "features.automations")
+    channel = channels.create(admin, writers=[user])
+    automation = automations.create(user, target={"type": "channel", "channel_id": channel.id})
+    configure("permissions", features={"channels": False})
+
+    user.client().post(f"{automation.url}/run")
+
+    assert [run["status"] for run in automation.wait_for_runs(user)] == ["error"]
+    assert channel.messages(admin) == []
 
 
 @pytest.mark.since("0.11.1")

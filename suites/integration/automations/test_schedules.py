@@ -1,5 +1,7 @@
 """Making and managing automations, and when they are due."""
 
+from datetime import UTC, datetime, timedelta
+
 import pytest
 
 from harness import access
@@ -23,6 +25,17 @@ def test_a_schedule_is_read_in_its_owners_time_zone(admin):
     assert made["next_run_at"] == made["next_runs"][0]
 
 
+@pytest.mark.regression(32263, fixed_in="0.12.1")
+def test_a_daily_schedule_without_a_start_runs_on_the_minute(admin):
+    hour = (datetime.now(UTC) + timedelta(hours=12)).hour
+    form = automations.form(rrule=f"RRULE:FREQ=DAILY;BYHOUR={hour};BYMINUTE=30")
+
+    made = admin.client().post(f"{URL}/create", json=form).json()
+
+    runs = [datetime.fromtimestamp(run // 10**9, UTC) for run in (made["next_run_at"], *made["next_runs"])]
+    assert {(run.hour, run.minute, run.second) for run in runs} == {(hour, 30, 0)}
+
+
 def test_the_calendar_shows_the_coming_runs_of_an_active_automation(admin):
     report = automations.create(admin, "Report")
     twice = automations.form("Digest", rrule="DTSTART:20400310T180000\nRRULE:FREQ=WEEKLY;COUNT=2")
@@ -34,6 +47,17 @@ def test_the_calendar_shows_the_coming_runs_of_an_active_automation(admin):
     assert calendar.agenda(admin) == []
 
 
+@pytest.mark.regression(31600, fixed_in="0.12.0")
+def test_the_calendar_shows_only_the_runs_that_are_left_of_a_count(admin):
+    first = datetime.now(UTC) - timedelta(hours=36)
+    last = first + timedelta(days=2)
+
+    automations.create(admin, "Thrice", rrule=f"DTSTART:{first:%Y%m%dT%H%M00}\nRRULE:FREQ=DAILY;COUNT=3")
+
+    shown = calendar.agenda(admin, f"{first:%Y-%m-%d}", f"{first + timedelta(days=10):%Y-%m-%d}")
+    assert shown == [(f"{last:%Y-%m-%d %H:%M}", "Thrice")]
+
+
 def test_the_list_is_filtered_by_words_and_state(admin):
     automations.create(admin, "Weather", "Will it rain?")
     automations.create(admin, "News", "Headlines", is_active=False)
@@ -43,10 +67,27 @@ def test_the_list_is_filtered_by_words_and_state(admin):
     assert names(admin, query="news") == names(admin, status="paused") == ["News"]
 
 
+@pytest.mark.regression(28399, fixed_in="0.11.1")
+def test_a_prompt_is_found_by_a_word_in_another_alphabet(admin):
+    automations.create(admin, "Weather", "Какая погода?")
+    automations.create(admin, "News", "Какие новости?")
+
+    assert names(admin, query="погода") == ["Weather"]
+
+
 @pytest.mark.parametrize(
-    "rule", ["Whenever", "DTSTART:20200101T090000\nRRULE:FREQ=DAILY;COUNT=1"], ids=["malformed", "over"]
+    "rule",
+    [
+        pytest.param("Whenever", id="malformed"),
+        pytest.param("DTSTART:20200101T090000\nRRULE:FREQ=DAILY;COUNT=1", id="over"),
+        pytest.param(
+            "RRULE:FREQ=DAILY;COUNT=3",
+            id="a count without a start",
+            marks=pytest.mark.regression(27780, fixed_in="0.11.1"),
+        ),
+    ],
 )
-def test_a_schedule_that_would_never_run_is_refused(admin, rule):
+def test_a_schedule_that_cannot_be_kept_is_refused(admin, rule):
     automations.create(admin, "Accepted")
 
     refused = admin.client().post(f"{URL}/create", json=automations.form(rrule=rule))

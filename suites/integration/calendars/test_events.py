@@ -63,6 +63,15 @@ def test_a_range_holds_the_events_that_overlap_it(user):
     assert [title for _, title in agenda(user, calendar_ids=own.id)] == ["Runs into it", "At its start"]
 
 
+@pytest.mark.regression(29067, fixed_in="0.11.2")
+def test_an_event_that_is_moved_past_its_end_stays_visible(user):
+    event = calendar.personal(user).add(user, "Dentist", "2040-02-05 09:00", "2040-02-05 10:00")
+
+    ok(user.client().post(f"{event.url}/update", json={"start_at": calendar.nanoseconds("2040-03-05 09:00")}))
+
+    assert agenda(user) == [("2040-03-05 09:00", "Dentist")]
+
+
 def test_events_are_found_by_title_description_and_place(user):
     own = calendar.personal(user)
     own.add(user, "Harbour tour", "2040-03-01")
@@ -91,6 +100,7 @@ def test_an_event_repeats_by_its_rule(user, start, rule, days):
     assert agenda(user) == [(f"2040-03-{day:02} 09:00", "Class") for day in days]
 
 
+@pytest.mark.regression(27774, fixed_in="0.11.1")
 def test_a_repeat_keeps_its_local_time_when_the_clocks_change(user):
     ok(user.client().post("/api/v1/auths/update/timezone", json={"timezone": "Europe/Berlin"}))
 
@@ -107,7 +117,14 @@ def test_a_repeat_that_runs_past_midnight_shows_on_the_next_day(user):
 
 
 @pytest.mark.since("0.11.2")
-@pytest.mark.parametrize("rule", ["FREQ=HOURLY", "FREQ=SOMETIMES"])
+@pytest.mark.parametrize(
+    "rule",
+    [
+        "FREQ=HOURLY",
+        pytest.param("FREQ=HOURLY;COUNT=10", marks=pytest.mark.regression(29262, fixed_in="0.11.4")),
+        "FREQ=SOMETIMES",
+    ],
+)
 def test_a_rule_that_is_too_frequent_or_malformed_is_refused(user, rule):
     calendar.personal(user).add(user, "Accepted", rrule="FREQ=DAILY;COUNT=1")
 

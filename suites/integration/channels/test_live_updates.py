@@ -110,7 +110,7 @@ def test_a_heartbeat_records_that_someone_is_there(ann, bob):
 
 
 @over_websocket
-@pytest.mark.regression(31113, fixed_in="0.12.0")
+@pytest.mark.regression(30432, fixed_in="0.12.0")
 def test_an_added_member_hears_the_channel_at_once(ann, bob):
     channel = channels.group(ann)
     tab = Socket(bob.client())
@@ -136,6 +136,20 @@ def test_a_removed_member_hears_no_more_in_any_tab(ann, bob):
     assert heard_so_far(tabs[0], bob) == ["Before"]
     channels.wait_for_event(tabs[1], "message", "Later")
     assert channels.heard(tabs[1]) == ["Before", "Later"]
+
+
+@over_websocket
+@pytest.mark.regression(31577, fixed_in="0.12.0")
+def test_nothing_is_heard_without_the_permission_for_channels(server, ann, bob, configure):
+    configure("permissions", on=server, features={"channels": False})
+    earlier = channels.create(ann, readers=[bob])
+    tab = Socket(bob.client())
+
+    earlier.post(ann, "In a channel from before the tab")
+    channels.group(ann, [bob]).post(ann, "In a new channel")
+
+    configure("permissions", on=server, features={"channels": True})
+    assert heard_so_far(tab, bob) == []
 
 
 @over_websocket

@@ -96,6 +96,18 @@ def test_two_people_have_one_direct_channel_whoever_opens_it(user, make_user):
     assert channels.create(bob, "", type="dm", user_ids=[user.id]).id == opened
 
 
+@pytest.mark.regression(28257, fixed_in="0.11.1")
+def test_a_deleted_account_is_no_longer_part_of_a_direct_channel(admin, user, make_user):
+    bob, gone = make_user(), make_user()
+    channel = channels.create(user, "", type="dm", user_ids=[bob.id, gone.id])
+
+    ok(admin.client().delete(gone.url))
+
+    assert user.client().get(channel.url).json()["user_count"] == 2
+    assert set(channel.listed_for(user)["user_ids"]) == {user.id, bob.id}
+    assert channels.direct(user, bob).id == channel.id
+
+
 @pytest.mark.regression(31575, fixed_in="0.12.0")
 def test_nobody_can_be_added_to_a_direct_channel(user, make_user):
     bob, eve = make_user(), make_user()

@@ -83,6 +83,21 @@ def test_a_mention_reaches_only_the_models_that_its_author_may_use(admin, user, 
     assert channel.messages(user)[0]["reply_count"] == 1
 
 
+@pytest.mark.regression(28631, fixed_in="0.11.1")
+def test_a_model_can_be_set_to_rewrite_only_ones_own_message(admin, user, upstream):
+    channel, tab = channels.create(admin, writers=[user]), Socket(user.client())
+    theirs, own = channel.post(admin, "House rules"), channel.post(user, "A draft")
+    form = {"model": MODEL, "messages": [{"role": "user", "content": "Rewrite it"}], "stream": True}
+    form |= {"chat_id": f"channel:{channel.id}", "session_id": tab.id}
+    upstream.queue(reply.text("Rewritten"))
+
+    sent = [user.client().post("/api/chat/completions", json=form | {"id": each.id}) for each in (theirs, own)]
+
+    assert [each.status_code for each in sent] == [403, 200]
+    assert wait_for_answer(admin, f"{channel.url}/messages", "Rewritten")["id"] == own.id
+    assert admin.client().get(theirs.url).json()["content"] == "House rules"
+
+
 @pytest.mark.regression(31998, fixed_in="0.12.0")
 def test_an_answer_shows_while_it_is_being_written(admin, upstream):
     channel, hold = channels.create(admin), reply.Hold()

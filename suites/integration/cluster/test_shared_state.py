@@ -121,6 +121,16 @@ def test_signing_out_ends_that_session_on_the_other_server(user, other):
     assert actors.signed_in_as(elsewhere.at(other).client()) == user.id
 
 
+@pytest.mark.regression(31621, fixed_in="0.12.0")
+def test_an_ended_session_gets_only_a_visitors_configuration(user, other):
+    elsewhere = user.at(other).client()
+    assert "permissions" in ok(elsewhere.get("/api/config"))
+
+    ok(user.client().post("/api/v1/auths/signout"))
+
+    assert elsewhere.get("/api/config").json().keys() == ok(other.anonymous().get("/api/config")).keys()
+
+
 @pytest.mark.regression(28725, fixed_in="0.11.1")
 def test_a_new_password_ends_the_sessions_on_the_other_server(user, other):
     elsewhere = user.signed_in_again().at(other)

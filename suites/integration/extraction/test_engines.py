@@ -11,6 +11,8 @@ from harness.instance.http import ok
 SCAN = b"%PDF-1.7 \x00\xff scanned"
 FERRY, BREAD = "Die Fähre fährt um neun.", "Rye bread needs a starter."
 NEW_IN = {"tika-4": "0.11.1", "mineru-4": "0.12.2", "mistral-inline": "0.10.0"}
+# Earlier releases write what Marker returns to /app/backend/data, which is not the run's storage.
+NEW_IN |= dict.fromkeys(["marker", "marker-cloud"], "0.12.0")
 ERROR_AS_TEXT = pytest.mark.known_bug("The error of the service is stored and indexed as the document's text")
 
 
@@ -188,12 +190,13 @@ def test_an_external_loader_is_told_the_file_its_owner_and_the_admins_headers(us
     assert headers["x-openwebui-user-id"] == headers["x-billed-to"] == user.id
 
 
-def test_marker_is_sent_the_admins_switches(extractor, use, upload):
-    use("marker", DATALAB_MARKER_FORCE_OCR=True)
+@engines("marker")
+def test_marker_is_sent_the_admins_switches(extractor, use, upload, engine):
+    use(engine, DATALAB_MARKER_FORCE_OCR=True)
 
     upload()
 
-    form = work_of(extractor, "marker").form()
+    form = work_of(extractor, engine).form()
     assert (form["force_ocr"], form["use_llm"], form["output_format"]) == ("true", "false", "markdown")
 
 

@@ -11,6 +11,8 @@ from harness.instance.http import ok
 
 FIRST, SECOND = "Ferry times", "Rye bread"
 BOTH = f"{FIRST} {SECOND}"
+KOREAN = "여객선은 매일 아침 아홉 시에 항구에서 출발합니다. 출발하기 전에 매표소에서 표를 사야 합니다."
+JAPANESE = "フェリーは毎朝九時に港を出発します。出発の十分前までに、窓口で切符を買ってください。"
 MAIL = (
     "From: a@example.com\nTo: b@example.com\nSubject: Hi\nMIME-Version: 1.0\nContent-Type: text/html\n\n"
     f"<h1>{FIRST}</h1><h1>{SECOND}</h1>"
@@ -92,15 +94,43 @@ def test_a_document_is_read_through_pandoc(user, name, content_type, content):
     ("text", "encoding"),
     [
         ("渡轮每天早上九点从港口出发，请提前十分钟到达码头购买船票。", "gb18030"),
+        pytest.param(KOREAN, "euc-kr", marks=pytest.mark.regression(31352, fixed_in="0.12.0")),
+        pytest.param(JAPANESE, "shift_jis", marks=pytest.mark.regression(31352, fixed_in="0.12.0")),
         ("Die Fähre fährt täglich über den Fluss.", "utf-16"),
         ("Die Fähre fährt täglich über den Fluss.", "utf-8-sig"),
     ],
-    ids=["Chinese", "UTF-16", "byte order mark"],
+    ids=["Chinese", "Korean", "Japanese", "UTF-16", "byte order mark"],
 )
 def test_a_texts_encoding_is_recognised(user, text, encoding):
     file = files.upload(user, "a.txt", text.encode(encoding))
 
     assert files.text(user, file) == text
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        pytest.param(
+            "a.txt", "Write &nbsp; or &amp; here", id="entities", marks=pytest.mark.regression(29732, fixed_in="0.11.4")
+        ),
+        pytest.param(
+            "a.txt",
+            "渡轮（九点）：“准时”！",
+            id="wide punctuation",
+            marks=pytest.mark.regression(17087, fixed_in="0.12.0"),
+        ),
+        pytest.param(
+            "a.html",
+            r"Save it in C:\new\table",
+            id="backslashes",
+            marks=pytest.mark.regression(31440, fixed_in="0.12.0"),
+        ),
+    ],
+)
+def test_a_text_is_kept_as_it_was_written(user, name, text):
+    file = files.upload(user, name, text)
+
+    assert indexed(user, file) == [files.text(user, file)] == [text]
 
 
 def test_source_code_that_the_browser_calls_a_video_is_read_as_text(user):

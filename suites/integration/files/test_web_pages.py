@@ -8,15 +8,16 @@ from starlette.responses import HTMLResponse, Response
 
 from harness import reply
 from harness.chat import ask
-from harness.client import actors, files, knowledge, retrieval
+from harness.client import actors, documents, files, knowledge, retrieval
 from harness.instance.http import ok
 
 TEXT = "The ferry leaves at nine."
+AGENT = "Harbour office"
 
 
 @pytest.fixture
 def server(instance_with):
-    return instance_with({"ENABLE_RAG_LOCAL_WEB_FETCH": True})
+    return instance_with({"ENABLE_RAG_LOCAL_WEB_FETCH": True, "USER_AGENT": AGENT})
 
 
 @pytest.fixture
@@ -42,6 +43,51 @@ def test_a_page_can_be_read_without_being_indexed(owner, listener, upstream):
 
     assert read.json()["content"] == TEXT
     assert upstream.embedded_texts() == []
+
+
+@pytest.mark.regression(29617, fixed_in="0.12.0")
+@pytest.mark.since("0.11.1")
+def test_a_site_that_refuses_unknown_clients_is_told_the_configured_name(owner, listener):
+    def guarded(request):
+        return HTMLResponse(TEXT) if request.headers["user-agent"] == AGENT else Response(status_code=403)
+
+    url = listener.route("GET", "/ferry", guarded)
+
+    processed = owner.client().post(f"{retrieval.URL}/process/url", json={"url": url})
+
+    assert processed.status_code == 200
+    assert retrieval.search(owner, processed.json()["collection_name"]) == [TEXT]
+
+
+@pytest.mark.regression(32524, fixed_in="0.12.3")
+@pytest.mark.parametrize(
+    ("path", "is_guarded"),
+    [("/pdf/2040.00123", False), ("/times.pdf", True)],
+    ids=["a dot in its name", "for known clients only"],
+)
+def test_a_linked_pdf_is_read_as_a_document(owner, listener, path, is_guarded):
+    def serve(request):
+        if is_guarded and request.headers["user-agent"] != AGENT:
+            return Response(status_code=403)
+        return Response(documents.pdf(TEXT), media_type="application/pdf")
+
+    url = listener.route("GET", path, serve)
+
+    read = owner.client().post(f"{retrieval.URL}/process/web?process=false", json={"url": url})
+
+    assert read.json().get("content") == TEXT
+
+
+@pytest.mark.regression(28945, fixed_in="0.11.1")
+def test_a_linked_document_over_the_size_limit_is_not_read(server, owner, listener, configure):
+    server.allow_traceback("too large", because="the document is refused")
+    configure("retrieval", FILE_MAX_SIZE=1, on=server)
+    kind = {"Content-Type": "application/octet-stream"}
+    urls = [listener.route("GET", f"/{size}.txt", b"x" * size, headers=kind) for size in (2**20, 2**20 + 1)]
+
+    read = [owner.client().post(f"{retrieval.URL}/process/web?process=false", json={"url": url}) for url in urls]
+
+    assert [each.status_code for each in read] == [200, 400]
 
 
 @pytest.mark.parametrize(

@@ -118,6 +118,7 @@ def test_the_admins_template_wraps_the_passages(user, base, upstream, configure)
     assert f"{FERRY}</source> Asked: {QUESTION} Over." in prompt
 
 
+@pytest.mark.regression(30318, fixed_in="0.12.0")
 def test_a_renamed_file_is_cited_by_its_new_name(admin, upstream):
     ferry = files.upload(admin, "ferry.txt", FERRY)
     base = knowledge.create(admin, files=[ferry])

@@ -1,6 +1,7 @@
 """Directories inside a knowledge base, and syncing them with a folder on the user's machine."""
 
 import hashlib
+import json
 
 import pytest
 
@@ -87,6 +88,7 @@ def test_deleting_a_directory_covers_the_directories_below(admin, base, move_fil
     assert retrieval.search(admin, base.id) == passages
 
 
+@pytest.mark.regression(29887, fixed_in="0.11.4")
 def test_a_directory_is_out_of_reach_through_another_base(admin, user):
     private, shared = knowledge.create(admin), knowledge.create(admin, writers=[user])
     foreign, file = private.make_directory(admin, "Private"), shared.add(user, files.upload(user))
@@ -126,6 +128,27 @@ def test_a_sync_plan_tells_new_changed_and_vanished_files_apart(admin, base):
         "unmodified_count": 1,
         "directory_map": {"travel": travel, "old": old},
     }
+
+
+@pytest.mark.regression(27987, fixed_in="0.12.0")
+def test_a_sync_plan_leaves_out_a_file_that_is_still_being_indexed(admin, base, listener, configure):
+    client, plans = admin.client(), []
+    manifest = [entry("", "ferry.txt", "Ferry"), entry("", "new.txt", "New")]
+
+    def embed(_):
+        plans.append(ok(client.post(f"{base.url}/sync/diff", json={"manifest": manifest})))
+        return {"data": [{"index": 0, "embedding": [1.0, 0.0]}]}
+
+    listener.route("POST", "/embeddings", embed)
+    configure("embedding", openai_config={"url": listener.url})
+
+    client.post(
+        "/api/v1/files/?process_in_background=false",
+        files={"file": ("ferry.txt", b"Ferry")},
+        data={"metadata": json.dumps({"knowledge_id": base.id})},
+    )
+
+    assert plans[0]["added"] == [{"filename": "new.txt", "path": ""}]
 
 
 def test_a_syncs_clean_up_deletes_only_files_that_no_other_base_holds(admin, base, instance):

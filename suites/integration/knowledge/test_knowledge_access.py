@@ -217,6 +217,17 @@ def test_a_former_reader_loses_the_base_its_passages_and_its_files(cast, how):
     assert ok(reader.get("/api/v1/knowledge/"))["items"] == []
 
 
+@pytest.mark.regression(29937, fixed_in="0.11.4")
+def test_a_file_that_is_taken_out_of_a_base_is_closed_to_its_readers(cast):
+    base = stocked(cast, cast.sharing())
+    assert files.text(cast.reader, base.file) == TEXT
+
+    ok(cast.owner.client().post(f"{base.url}/file/remove?delete_file=false", json={"file_id": base.file.id}))
+
+    outcome = access.matrix(cast, lambda: base.file, lambda client, file: client.get(f"{file.url}/content"))
+    assert outcome.saw(TEXT) == {"owner", "admin"}
+
+
 @pytest.mark.parametrize("permitted", [True, False], ids=["permitted", "not permitted"])
 def test_making_a_knowledge_base_public_takes_a_permission(cast, permitted):
     if permitted:

@@ -149,6 +149,17 @@ def test_a_batch_adds_the_files_that_are_new(admin, ferry, bread):
     assert contents(admin, base) == (["bread.md", "ferry.txt"], [BREAD, FERRY])
 
 
+@pytest.mark.regression(31333, fixed_in="0.12.0")
+def test_a_batch_adds_no_text_twice(admin, ferry, bread):
+    base = knowledge.create(admin, files=[ferry])
+    batch = [files.upload(admin, "held.txt", FERRY), bread, files.upload(admin, "repeated.txt", BREAD)]
+
+    admin.client().post(f"{base.url}/files/batch/add", json=[{"file_id": file.id} for file in batch])
+
+    names, passages = contents(admin, base)
+    assert (len(names), passages) == (2, [BREAD, FERRY])
+
+
 @pytest.mark.known_bug("The response model of a batch drops the warnings about files that were not added")
 def test_a_batch_names_the_file_that_it_could_not_add(admin, base):
     copy = files.upload(admin, "copy.txt", FERRY)
@@ -218,6 +229,17 @@ def test_a_reset_base_is_empty_and_can_be_filled_again(admin, base):
     assert contents(admin, base) == (["again.txt"], [FERRY])
 
 
+@pytest.mark.regression(27988, fixed_in="0.11.1")
+def test_a_reset_deletes_the_files_that_the_base_held(admin, instance, base, ferry):
+    files.upload(admin, content="Elsewhere")
+
+    ok(admin.client().post(f"{base.url}/reset"))
+
+    assert admin.client().get(ferry.url).status_code == 404
+    assert files.on_disk(instance) == [b"Elsewhere"]
+    assert retrieval.search(admin, ferry.collection) == []
+
+
 def test_a_deleted_base_leaves_the_vector_store_and_its_presets(admin, base):
     kept = knowledge.create(admin, "Kept")
     preset = models.create(admin, meta={"knowledge": [base.attachment, kept.attachment]})
@@ -248,6 +270,7 @@ def test_an_export_keeps_files_of_the_same_name_apart(admin, base):
     assert {archive.read(name).decode() for name in archive.namelist()} == {FERRY, BREAD, "At ten."}
 
 
+@pytest.mark.regression(28106, fixed_in="0.11.1")
 def test_reindexing_splits_the_files_by_the_present_settings(admin, configure):
     file = files.upload(admin, content=f"{FERRY}\n\n{BREAD}")
     base = knowledge.create(admin, files=[file])
@@ -257,7 +280,7 @@ def test_reindexing_splits_the_files_by_the_present_settings(admin, configure):
     reindexed = admin.client().post(f"{KNOWLEDGE}/reindex")
 
     assert reindexed.json() is True
-    assert sorted(retrieval.search(admin, base.id)) == [BREAD, FERRY]
+    assert [sorted(retrieval.search(admin, name)) for name in (base.id, file.collection)] == [[BREAD, FERRY]] * 2
 
 
 def test_reindexing_names_embeds_each_bases_name_and_description(admin):

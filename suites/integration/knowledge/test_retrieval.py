@@ -1,5 +1,7 @@
 """Splitting, embedding and searching, and the admin's care of the vector store."""
 
+from base64 import b64encode
+
 import pytest
 
 from harness import access
@@ -158,6 +160,17 @@ def test_new_embedding_settings_take_effect_at_once(admin, listener, preserve, c
     assert {(each.json()["model"], each.headers["authorization"]) for each in sent} == {("other", "Bearer k")}
 
 
+@pytest.mark.regression(28683, fixed_in="0.11.1")
+def test_an_embedder_is_sent_the_password_in_its_address(user, listener, configure):
+    listener.route("POST", "/embeddings", {"data": [{"index": 0, "embedding": embed(FERRY)}]})
+    configure("embedding", openai_config={"url": listener.url.replace("//", "//ann:secret@"), "key": ""})
+
+    uploaded = user.client().post("/api/v1/files/?process_in_background=false", files={"file": ("a.txt", FERRY)})
+
+    assert ok(user.client().get(f"/api/v1/files/{uploaded.json()['id']}"))["data"]["status"] == "completed"
+    assert listener.wait_for("/embeddings").headers["authorization"] == f"Basic {b64encode(b'ann:secret').decode()}"
+
+
 def test_saving_one_document_setting_keeps_the_others(admin, preserve):
     preserve("retrieval")
     before = config.read(admin.client(), "retrieval")
@@ -200,3 +213,18 @@ def test_only_admins_read_the_settings_with_their_keys(cast):
     embedding = access.matrix(cast, lambda: file, lambda client, _: client.get(f"{retrieval.URL}/embedding"))
 
     assert settings.allowed == embedding.allowed == {"admin"}
+
+
+@pytest.mark.regression(32435, fixed_in="0.12.2")
+def test_where_free_collections_are_allowed_no_other_spelling_names_a_private_one(instance_with, make_user):
+    server = instance_with({"ENABLE_RETRIEVAL_UNSCOPED_COLLECTIONS": True})
+    owner, stranger = make_user("admin", on=server), make_user(on=server)
+    private = [knowledge.create(owner).id, files.upload(owner).collection, f"user-memory-{owner.id}"]
+    spellings = [spelling for name in private for spelling in (name.upper(), name.replace("-", "_"))]
+
+    def write(name):
+        form = {"name": "Notice", "content": FERRY, "collection_name": name}
+        return stranger.client().post(f"{retrieval.URL}/process/text", json=form).status_code
+
+    assert write("notices") == 200
+    assert {name: write(name) for name in spellings} == dict.fromkeys(spellings, 403)

@@ -2,6 +2,7 @@
 
 import pytest
 
+from harness.chat import begin_story
 from harness.client import groups, notes
 from harness.client.editors import Editor
 from harness.instance.http import ok
@@ -119,6 +120,71 @@ def test_the_last_edit_is_saved_although_the_tab_closes_at_once(user):
     saved(note, user, "Last words")
 
 
+@pytest.mark.regression(28667, fixed_in="0.11.1")
+def test_an_update_without_the_text_does_not_cancel_a_waiting_save(user):
+    note = notes.create(user)
+    editor = Editor(user, note)
+    typed = editor.draft("Last words")
+
+    editor.send(UPDATE, **typed)
+    editor.send(UPDATE, update=typed["update"])
+
+    saved(note, user, "Last words")
+
+
+@pytest.mark.regression(31426, fixed_in="0.12.0")
+def test_a_reload_right_after_typing_does_not_bring_back_older_text(user):
+    note = notes.create(user, text="Older")
+    typist, reloaded = Editor(user, note), Editor(user, note)
+    reloaded.send("ydoc:document:leave")
+    reloaded.socket.received.clear()
+
+    typist.type("Newer")
+    typist.send("ydoc:document:leave")
+    reloaded.send("ydoc:document:join")
+
+    # A tab that is sent an empty document starts from the stored text.
+    reloaded.socket.wait_for(STATE)
+    assert (reloaded.text or note.text(user)) == "Newer"
+    saved(note, user, "Newer")
+
+
+@pytest.mark.regression(26140, fixed_in="0.12.0")
+def test_a_large_paste_is_saved_and_keeps_the_connection(user):
+    note, pasted = notes.create(user), "word " * 60_000
+    editor = Editor(user, note)
+
+    editor.socket.emit(UPDATE, {"document_id": f"note:{note.id}", **editor.draft(pasted)})
+
+    wait_for(lambda: not editor.socket.connected or note.text(user) == pasted, what="the paste to be saved")
+    assert editor.socket.connected
+
+
+@pytest.mark.regression(31603, fixed_in="0.12.0")
+def test_a_malformed_update_reaches_nobody_and_spoils_nothing(admin, user):
+    note = notes.create(admin, writers=[user])
+    owner, writer = Editor(admin, note), Editor(user, note)
+
+    writer.send(UPDATE, update=[255, 255, 255])
+    writer.type("Bread")
+
+    assert heard_before_now(owner, admin).count(UPDATE) == 1
+    shows(Editor(admin, note), "Bread")
+    saved(note, admin, "Bread")
+
+
+@pytest.mark.regression(30395, fixed_in="0.12.0")
+def test_an_edit_of_a_document_named_like_a_chat_does_not_stop_its_reply(admin, user, upstream):
+    turn, hold = begin_story(upstream, admin.client())
+    editor = Editor(user, notes.create(user))
+
+    editor.send("ydoc:document:join", document_id=turn.chat_id)
+    editor.send(UPDATE, document_id=turn.chat_id, **editor.draft("Bread"))
+
+    hold.release()
+    assert turn.wait().content == "Once upon a time"
+
+
 def test_a_save_reaches_the_open_tabs(admin, user):
     note = notes.create(admin, readers=[user])
     reader = Editor(user, note)
@@ -147,6 +213,20 @@ def test_readers_follow_a_note_live_and_only_writers_type(cast, via):
     heard = heard_before_now(tabs["reader"], cast.reader)
     assert (heard.count(UPDATE), heard.count("events:note")) == (3, 1)
     assert heard_before_now(tabs["stranger"], cast.stranger) == []
+
+
+@pytest.mark.regression(31552, fixed_in="0.12.0")
+def test_a_note_does_not_open_live_without_the_permission_for_notes(admin, user, configure):
+    note = notes.create(admin, writers=[user])
+    configure("permissions", features={"notes": False})
+    owner, barred = Editor(admin, note), Editor(user, note)
+
+    owner.send(UPDATE, update=owner.draft("Secret")["update"])
+    ok(admin.client().post(f"{note.url}/update", json={"title": "New"}))
+
+    configure("permissions", features={"notes": True})
+    assert heard_before_now(barred, user) == []
+    assert STATE in heard_before_now(owner, admin)
 
 
 def test_another_spelling_of_the_documents_name_lets_no_stranger_in(admin, user):

@@ -116,27 +116,41 @@ def test_making_a_note_public_takes_a_permission(cast, permitted):
     assert cast.stranger.client().get(note.url).is_success == permitted
 
 
-def test_without_the_notes_permission_even_the_owner_is_kept_out(cast, configure):
+@pytest.mark.parametrize(
+    ("section", "switch", "status"),
+    [
+        pytest.param("permissions", lambda on: {"features": {"notes": on}}, 401, id="for users"),
+        pytest.param(
+            "admin",
+            lambda on: {"ENABLE_NOTES": on},
+            403,
+            id="for everyone",
+            marks=pytest.mark.regression(31414, fixed_in="0.12.0"),
+        ),
+    ],
+)
+def test_while_notes_are_off_even_the_owner_is_kept_out(cast, configure, section, switch, status):
     note = notes.create(cast.owner, text=TEXT)
-    configure("permissions", features={"notes": False})
+    configure(section, **switch(False))
     owner = cast.owner.client()
 
     responses = [
         *map(owner.get, [note.url, "/api/v1/notes/", "/api/v1/notes/search", "/api/v1/notes/pinned"]),
         owner.post("/api/v1/notes/create", json={"title": "Another"}),
-        owner.post(f"{note.url}/update", json={"data": {"content": {"md": "Changed"}}}),
+        owner.post(f"{note.url}/update", json={"title": "Changed", "data": {"content": {"md": "Changed"}}}),
         owner.delete(f"{note.url}/delete"),
     ]
 
-    assert [response.status_code for response in responses] == [401] * 7
+    assert [response.status_code for response in responses] == [status] * 7
+    configure(section, **switch(True))
     assert note.text(cast.admin) == TEXT
 
 
-@pytest.mark.since("0.12.0")
+@pytest.mark.regression(32011, fixed_in="0.12.0")
 @by_user_and_group
 def test_a_notes_attachment_is_readable_by_the_notes_readers(cast, via):
     note, file = notes.create(cast.owner, **cast.sharing(via)), files.upload(cast.owner, content=TEXT)
-    ok(cast.owner.client().post(f"{note.url}/update", json={"data": {"files": [file.attachment]}}))
+    ok(cast.owner.client().post(f"{note.url}/update", json={"title": "Keys", "data": {"files": [file.attachment]}}))
 
     read = access.matrix(cast, lambda: file, lambda client, _: client.get(f"{file.url}/content"))
     deleted = cast.writer.client().delete(file.url)

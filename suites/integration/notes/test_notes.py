@@ -3,6 +3,7 @@
 import pytest
 
 from harness.client import notes
+from harness.client.grants import EVERYONE
 from harness.instance.http import ok
 
 NOTES = "/api/v1/notes"
@@ -35,6 +36,29 @@ def test_an_update_keeps_what_it_does_not_name_and_brings_the_note_to_the_top(us
     assert titles(ok(client.get(f"{NOTES}/"))) == ["Changed", "Second"]
 
 
+@pytest.mark.regression(30175, fixed_in="0.11.4")
+def test_a_writers_save_leaves_the_note_shared(admin, user, make_user):
+    reader = make_user()
+    note = notes.create(admin, readers=[reader], writers=[user])
+
+    saved = user.client().post(f"{note.url}/update", json={"title": "Changed"})
+
+    assert saved.status_code == 200
+    assert [each.client().get(note.url).json().get("title") for each in (user, reader)] == ["Changed"] * 2
+
+
+@pytest.mark.regression(28222, fixed_in="0.11.1")
+def test_a_note_whose_text_is_data_opens_as_code_and_breaks_no_list(user):
+    notes.create(user, "Plain")
+    form = {"title": "Odd", "data": {"content": {"md": {"steps": ["mix"]}}}}
+
+    odd = notes.Note(ok(user.client().post(f"{NOTES}/create", json=form))["id"], "Odd")
+
+    assert [user.client().get(f"{NOTES}/{path}").status_code for path in ("", "search")] == [200, 200]
+    assert titles(ok(user.client().get(f"{NOTES}/"))) == ["Odd", "Plain"]
+    assert "".join(odd.text(user).split()) == '```json{"steps":["mix"]}```'
+
+
 @pytest.mark.since("0.12.4")
 def test_saving_a_note_does_not_change_its_sharing(admin, user):
     note = notes.create(admin, readers=[user])
@@ -65,6 +89,18 @@ def test_notes_are_searched_and_sorted(admin, user, filters, found):
     searched = user.client().get(f"{NOTES}/search", params={"order_by": "name", "direction": "asc"} | filters)
 
     assert (titles(searched.json()["items"]), searched.json()["total"]) == (found, len(found))
+
+
+@pytest.mark.regression(27487, fixed_in="0.11.1")
+def test_the_read_only_view_has_the_notes_that_everyone_may_read(admin, user):
+    notes.create(admin, "Public", readers=[EVERYONE])
+    notes.create(admin, "For me", readers=[user])
+    notes.create(admin, "Editable", writers=[EVERYONE])
+    notes.create(admin, "Private")
+
+    searched = user.client().get(f"{NOTES}/search", params={"permission": "read_only"})
+
+    assert sorted(titles(searched.json()["items"])) == ["For me", "Public"]
 
 
 def test_notes_come_in_pages_of_sixty(user):

@@ -1,5 +1,6 @@
 import json
 
+import httpx
 import pytest
 
 from harness.client import actors, chats, groups
@@ -9,7 +10,9 @@ from harness.wait import wait_for
 
 @pytest.fixture
 def server(instance_with):
-    return instance_with({"AUDIT_LOG_LEVEL": "REQUEST_RESPONSE"})
+    return instance_with(
+        {"AUDIT_LOG_LEVEL": "REQUEST_RESPONSE", "ENABLE_API_KEYS": True, "ENABLE_WEBSOCKET_SUPPORT": False}
+    )
 
 
 @pytest.fixture
@@ -49,7 +52,7 @@ def test_a_refusal_is_logged_but_reading_and_chats_are_not(server, make_user, au
     assert [(each["verb"], each["response_status_code"]) for each in own] == [("POST", 401)]
 
 
-@pytest.mark.since("0.12.0")
+@pytest.mark.regression(31622, fixed_in="0.12.0")
 def test_passwords_stay_out_of_the_log(server, make_user, audited):
     user = make_user(on=server, password="First-password-1").signed_in_again()
 
@@ -60,3 +63,37 @@ def test_passwords_stay_out_of_the_log(server, make_user, audited):
     assert "/auths/add" in text
     assert "/auths/update/password" in text
     assert [password for password in form.values() if password in text] == []
+
+
+@pytest.mark.regression(31622, fixed_in="0.12.0")
+def test_a_password_among_the_settings_is_masked_both_ways(server, configure, audited):
+    configure("code_execution", on=server, CODE_EXECUTION_JUPYTER_AUTH_PASSWORD='before"after')
+
+    [entry] = [each for each in audited() if each["request_uri"].endswith("/code_execution")]
+
+    logged = [json.loads(entry[side]) for side in ("request_object", "response_object")]
+    assert [each["CODE_EXECUTION_JUPYTER_AUTH_PASSWORD"] for each in logged] == ["********"] * 2
+
+
+@pytest.mark.regression(32443, fixed_in="0.12.3")
+def test_a_request_with_a_key_in_its_own_header_is_logged(server, make_user, audited):
+    admin = make_user("admin", on=server)
+    key, form = ok(admin.client().post("/api/v1/auths/api_key"))["api_key"], {"name": "Keyed", "description": ""}
+
+    for sent in key, "sk-wrong":
+        server.anonymous().post("/api/v1/groups/create", json=form, headers={"x-api-key": sent})
+
+    entries = [each for each in audited() if each["request_uri"].endswith("/groups/create")]
+    assert {each["response_status_code"]: each["user"].get("id") for each in entries} == {200: admin.id, 401: None}
+
+
+@pytest.mark.regression(31871, fixed_in="0.12.2")
+def test_a_tabs_long_polling_is_not_logged(server, make_user, audited):
+    tab, polling = make_user(on=server).client(), "/ws/socket.io/?EIO=4&transport=polling"
+    # In Engine.IO, the packet "0" opens a session and "1" closes it.
+    session = json.loads(tab.get(polling).text.removeprefix("0"))["sid"]
+
+    closed = tab.post(f"{polling}&sid={session}", content="1")
+
+    assert closed.status_code == 200
+    assert [httpx.URL(each["request_uri"]).path for each in audited()] == ["/api/v1/auths/add"]

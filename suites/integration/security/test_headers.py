@@ -1,6 +1,7 @@
 import pytest
 
-from harness.client import actors
+from harness.client import actors, channels
+from harness.instance.http import ok
 
 FRIEND = "https://friend.example"
 HEADERS = {
@@ -13,6 +14,7 @@ HEADERS = {
 }
 HARDENED = {setting: value for setting, (_, value) in HEADERS.items()} | {
     "CORS_ALLOW_ORIGIN": f"{FRIEND};https://second.example",
+    "ENABLE_PROFILE_IMAGE_URL_FORWARDING": False,
     "WEBUI_AUTH_COOKIE_SECURE": True,
     "WEBUI_AUTH_COOKIE_SAME_SITE": "strict",
 }
@@ -45,3 +47,16 @@ def test_the_session_cookie_gets_the_configured_flags(server, make_user):
 
     for response in actors.sign_in(server, user.email, user.password), user.client().get("/api/v1/auths/"):
         assert {"secure", "httponly", "samesite=strict"} <= set(response.headers["set-cookie"].lower().split("; "))
+
+
+@pytest.mark.regression(29889, fixed_in="0.11.4")
+def test_with_forwarding_off_no_picture_sends_the_browser_elsewhere(server, make_user, configure, listener):
+    configure("admin", ENABLE_CHANNELS=True, on=server)
+    admin = make_user("admin", on=server)
+    client, form = admin.client(), {"name": "Builds", "profile_image_url": f"{listener.url}/picture.png"}
+    ok(client.post("/api/v1/auths/update/profile", json=form))
+    webhook = ok(client.post(f"{channels.create(admin).url}/webhooks/create", json=form))
+
+    pictures = [client.get(f"{url}/profile/image") for url in (admin.url, f"/api/v1/channels/webhooks/{webhook['id']}")]
+
+    assert [(each.status_code, each.headers.get("content-type")) for each in pictures] == [(200, "image/png")] * 2

@@ -92,7 +92,12 @@ def test_an_account_id_that_is_a_number_is_found_again(server, provider, set_oau
 
 @pytest.mark.parametrize(
     "ids",
-    [("staff-12", "staff-1"), ("staff-1", "staff_1"), ("7", "007"), ("9" * 20 + "1", "9" * 20 + "2")],
+    [
+        ("staff-12", "staff-1"),
+        pytest.param(("staff-1", "staff_1"), marks=pytest.mark.regression(28624, fixed_in="0.11.1")),
+        ("7", "007"),
+        ("9" * 20 + "1", "9" * 20 + "2"),
+    ],
     ids=" ".join,
 )
 def test_ids_that_look_alike_are_different_people(server, provider, ids):

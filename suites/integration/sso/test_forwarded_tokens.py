@@ -61,7 +61,7 @@ def test_each_persons_own_token_is_sent_and_not_renewed_early(server, provider, 
     assert provider.token_requests("refresh_token") == []
 
 
-@pytest.mark.regression(32820, fixed_in="0.12.4")
+@pytest.mark.since("0.12.4")
 def test_a_call_of_the_api_without_cookies_sends_the_token_too(server, provider, connect, token_sent_by):
     connect(server)
     provider.sign_in()

@@ -117,14 +117,8 @@ def test_a_blocked_group_is_not_made(server, provider, set_oauth):
     assert all_groups(server) == {"Sales"}
 
 
-@pytest.mark.parametrize(
-    "event",
-    [
-        pytest.param("auth.login", marks=pytest.mark.regression(27613, fixed_in="0.11.1")),
-        pytest.param("group.created", marks=pytest.mark.regression(27657, fixed_in="0.11.1")),
-        pytest.param("group.member_added", marks=pytest.mark.regression(27657, fixed_in="0.11.1")),
-    ],
-)
+@pytest.mark.since("0.11.1")
+@pytest.mark.parametrize("event", ["auth.login", "group.created", "group.member_added"])
 def test_a_sign_in_raises_the_events_of_what_it_did(server, provider, listener, set_oauth, event):
     set_oauth(**GROUPS)
     form = {"name": "Watcher", "url": listener.route("POST", "/events", {}), "events": [event]}

@@ -40,6 +40,14 @@ def test_the_icons_of_the_manifest_are_served(instance):
     assert {instance.anonymous().get(icon["src"]).content[:4] for icon in manifest["icons"]} == {b"\x89PNG"}
 
 
+@pytest.mark.regression(31630, fixed_in="0.12.0")
+@pytest.mark.parametrize("path", ["/", "/auth"])
+def test_a_browser_asks_for_the_apps_page_on_every_visit(instance, path):
+    page = instance.anonymous().get(path)
+
+    assert (page.status_code, page.headers.get("cache-control")) == (200, "no-cache")
+
+
 def test_the_search_description_uses_the_public_address(instance, configure):
     configure("admin", WEBUI_URL="https://chat.example")
 

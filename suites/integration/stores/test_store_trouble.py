@@ -47,7 +47,7 @@ def test_a_hybrid_search_works_in_qdrants_strict_mode(server, store, owner, conf
 
 
 @on_default_qdrant
-@pytest.mark.regression(31460, fixed_in="0.12.0")
+@pytest.mark.regression(31459, fixed_in="0.12.0")
 def test_a_chat_searches_by_meaning_when_the_words_cannot_be_read(server, store, owner, configure, upstream):
     server.allow_traceback("out of order", because="the store fails")
     base = knowledge.create(owner, files=[files.upload(owner, content=FERRY)])

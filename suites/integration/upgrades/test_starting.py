@@ -88,6 +88,19 @@ def test_a_single_sign_on_identity_that_was_encoded_twice_is_repaired(old_data, 
     assert owner.client().get(member.url).json()["oauth"] == {"oidc": {"sub": "subject-1"}}
 
 
+@pytest.mark.regression(31526, fixed_in="0.12.0")
+def test_a_new_install_on_postgres_puts_its_tables_in_the_schema(pool, postgres):
+    with new_storage(pool.site.run.scratch, postgres) as storage:
+        storage.execute("CREATE SCHEMA webui")
+        storage.schema = "webui"
+
+        migration = migrate(pool.site, storage)
+
+        assert migration.failure is None, migration.log
+        assert {"chat", "user", "alembic_version"} <= storage.tables().keys()
+        assert list(storage.rows("SELECT tablename FROM pg_tables WHERE schemaname = 'public'")) == []
+
+
 class TestOnPostgres:
     @pytest.fixture(autouse=True)
     def _only_there(self, this_run):
@@ -105,18 +118,6 @@ class TestOnPostgres:
 
         assert list(data.manifest.broken(instance)) == []
         assert list(data.storage.rows("SELECT tablename FROM pg_tables WHERE schemaname = 'public'")) == []
-
-    @pytest.mark.regression(31526, fixed_in="0.12.0")
-    def test_a_new_install_puts_its_tables_in_the_schema(self, pool, postgres):
-        with new_storage(pool.site.run.scratch, postgres) as storage:
-            storage.execute("CREATE SCHEMA webui")
-            storage.schema = "webui"
-
-            migration = migrate(pool.site, storage)
-
-            assert migration.failure is None, migration.log
-            assert {"chat", "user", "alembic_version"} <= storage.tables().keys()
-            assert list(storage.rows("SELECT tablename FROM pg_tables WHERE schemaname = 'public'")) == []
 
     @pytest.mark.since("0.12.0")
     @pytest.mark.parametrize(

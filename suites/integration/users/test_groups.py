@@ -1,6 +1,7 @@
 import pytest
 
-from harness.client import groups, notes
+from harness.client import calendar, groups, knowledge, notes
+from harness.client.sockets import Socket
 from harness.instance.http import ok
 
 nested = pytest.mark.since("0.12.0")
@@ -62,6 +63,28 @@ def test_access_and_permissions_end_with_the_membership(admin, user, how):
 
     assert ended.status_code == 200
     assert (user.client().get(note.url).status_code, may_use_the_workspace(user)) == (403, set())
+
+
+@pytest.mark.regression(31923, fixed_in="0.12.0")
+def test_a_deleted_group_leaves_no_grants_behind(admin):
+    deleted, kept = groups.create(admin), groups.create(admin)
+    shared = [builder.create(admin, readers=[deleted, kept]) for builder in (notes, knowledge, calendar)]
+
+    ok(admin.client().delete(f"{deleted.url}/delete"))
+
+    left = [[grant["principal_id"] for grant in ok(admin.client().get(each.url))["access_grants"]] for each in shared]
+    assert left == [[kept.id]] * 3
+
+
+@pytest.mark.regression(32020, fixed_in="0.12.0")
+def test_a_members_open_tab_is_told_of_new_permissions(admin, user):
+    group = groups.create(admin, members=[user])
+    tab = Socket(user.client())
+
+    ok(update(admin, group, permissions={"workspace": {"models": True}}))
+
+    tab.wait_for("access:updated")
+    assert may_use_the_workspace(user) == {"models"}
 
 
 def test_permissions_add_up_and_no_group_takes_one_away(admin, user, make_user, configure):

@@ -27,6 +27,29 @@ def test_a_user_who_is_no_admin_can_save_settings(user, make_user):
     assert ok(make_user().client().get(f"{ME}/settings")) is None
 
 
+@pytest.mark.parametrize(
+    ("form", "added"),
+    [
+        pytest.param(
+            {"version": 2}, {}, id="no interface settings", marks=pytest.mark.regression(27766, fixed_in="0.11.1")
+        ),
+        pytest.param(
+            {"ui": {"chatBubble": False}},
+            {"chatBubble": False},
+            id="another one",
+            marks=pytest.mark.regression(30183, fixed_in="0.11.4"),
+        ),
+    ],
+)
+def test_a_save_keeps_the_settings_that_it_does_not_name(user, form, added):
+    ok(user.client().post(f"{ME}/settings/update", json={"ui": {"widescreenMode": True}}))
+
+    saved = user.client().post(f"{ME}/settings/update", json=form)
+
+    assert saved.status_code == 200
+    assert ok(user.client().get(f"{ME}/settings"))["ui"] == {"widescreenMode": True} | added
+
+
 @pytest.mark.since("0.11.1")
 def test_own_settings_lie_over_the_default_ones(user, configure):
     configure("admin", DEFAULT_INTERFACE_SETTINGS={"widescreenMode": True, "chatBubble": False})
@@ -106,6 +129,17 @@ def test_variables_are_replaced_as_a_whole_and_are_personal(user, make_user):
 
     assert user.client().get(f"{ME}/variables").json() == {"variables": {"city": "Oslo"}}
     assert make_user().client().get(f"{ME}/variables").json() == {"variables": {}}
+
+
+@pytest.mark.regression(31615, fixed_in="0.12.0")
+@pytest.mark.since("0.11.0")
+def test_the_limit_on_variables_counts_characters_in_any_alphabet(user):
+    within, beyond = ({f"part_{number}": "я" * 19_000 for number in range(count)} for count in (5, 6))
+
+    saved = [user.client().post(f"{ME}/variables/update", json={"variables": each}) for each in (within, beyond)]
+
+    assert [each.status_code for each in saved] == [200, 400]
+    assert user.client().get(f"{ME}/variables").json() == {"variables": within}
 
 
 @pytest.mark.since("0.11.0")

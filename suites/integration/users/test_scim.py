@@ -133,7 +133,7 @@ def test_deleting_a_user_removes_the_account(server, scim):
     assert ok(server.client().get("/api/v1/users/"))["total"] == 1
 
 
-@pytest.mark.since("0.12.2")
+@pytest.mark.regression(32415, fixed_in="0.12.2")
 def test_an_admin_is_neither_demoted_nor_deleted(server, scim):
     id = provision(scim)["id"]
     ok(server.client().post(f"/api/v1/users/{id}/update", json={"role": "admin"}))
@@ -159,6 +159,17 @@ def test_a_group_is_provisioned_replaced_and_deleted(server, scim):
 
     assert scim.delete(f"{SCIM}/Groups/{id}").status_code == 204
     assert found(scim, "Groups") == [other]
+
+
+@pytest.mark.regression(31525, fixed_in="0.12.0")
+def test_a_groups_members_link_to_their_users(scim):
+    member = provision(scim)["id"]
+
+    made = ok(scim.post(f"{SCIM}/Groups", json=group_form("Sales", member)))
+
+    read, [listed] = ok(scim.get(f"{SCIM}/Groups/{made['id']}")), ok(scim.get(f"{SCIM}/Groups"))["Resources"]
+    links = [each["$ref"] for group in (made, read, listed) for each in group["members"]]
+    assert links == [f"{scim.instance.base_url}{SCIM}/Users/{member}"] * 3
 
 
 def test_a_patch_renames_a_group_and_changes_single_members(server, scim):

@@ -198,7 +198,7 @@ def test_a_searxng_address_may_have_a_place_for_the_query(use, search, engine):
     assert engine.requests()[0].query.getlist("q") == [QUERY]
 
 
-@pytest.mark.regression(30308, fixed_in="0.11.4")
+@pytest.mark.regression(30305, fixed_in="0.11.4")
 def test_searchapi_gives_its_news_too_and_is_asked_for_resolved_links(use, search, engine):
     use("searchapi")
     engine.fail(JSONResponse({"organic_results": [FERRY._asdict()], "top_stories": [TIDES._asdict()]}))

@@ -121,6 +121,7 @@ def test_the_factory_permissions_stay_available_after_a_change(admin, configure)
     assert admin.client().get("/api/v1/users/default/permissions/defaults").json() == factory
 
 
+@pytest.mark.regression(27607, fixed_in="0.11.1")
 @since("0.11.0")
 def test_every_default_permission_can_be_turned_on(admin, user, preserve):
     preserve("permissions")

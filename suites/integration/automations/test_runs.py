@@ -71,7 +71,9 @@ def test_a_run_asks_for_token_counts_where_its_model_reports_them(admin, upstrea
 
 
 @pytest.mark.since("0.10.0")
-@pytest.mark.parametrize("is_on", [pytest.param(True), False], ids=["on", "off"])
+@pytest.mark.parametrize(
+    "is_on", [pytest.param(True, marks=pytest.mark.regression(32337, fixed_in="0.12.1")), False], ids=["on", "off"]
+)
 def test_a_run_has_the_memory_tools_if_its_owner_has_memory_on(admin, upstream, is_on):
     ok(admin.client().post("/api/v1/users/user/settings/update", json={"ui": {"memory": is_on}}))
 

@@ -25,6 +25,7 @@ def test_a_schedule_is_read_in_its_owners_time_zone(admin):
     assert made["next_run_at"] == made["next_runs"][0]
 
 
+@pytest.mark.regression(32263, fixed_in="0.12.1")
 def test_a_daily_schedule_without_a_start_runs_on_the_minute(admin):
     hour = (datetime.now(UTC) + timedelta(hours=12)).hour
     form = automations.form(rrule=f"RRULE:FREQ=DAILY;BYHOUR={hour};BYMINUTE=30")

@@ -40,6 +40,7 @@ def test_a_reminder_comes_once_and_only_within_the_time_asked_for(person):
     assert reminders(person, tab) == ["Early warning", "Soon"]
 
 
+@pytest.mark.regression(28790, fixed_in="0.11.1")
 def test_a_reminder_time_that_is_no_number_silences_nobody(person, make_user):
     tab, careless = Socket(person.client()), make_user(on=person.instance)
     calendar.personal(careless).add(careless, "Odd", in_minutes(5), meta={"alert_minutes": "soon"})
@@ -51,6 +52,7 @@ def test_a_reminder_time_that_is_no_number_silences_nobody(person, make_user):
     )
 
 
+@pytest.mark.regression(32357, fixed_in="0.12.1")
 def test_a_moved_event_reminds_again(person):
     tab = Socket(person.client())
     event = calendar.personal(person).add(person, "Call", in_minutes(5))

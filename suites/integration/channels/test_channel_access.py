@@ -92,6 +92,7 @@ def test_only_writers_take_part(cast, kind, via, act):
     assert outcome.allowed == outcome.changed == (WRITERS if kind == "standard" else MEMBERS)
 
 
+@pytest.mark.regression(27197, fixed_in="0.11.0")
 @pytest.mark.parametrize(("method", "action"), [("POST", "update"), ("DELETE", "delete")])
 def test_a_writer_cannot_change_the_message_of_another(cast, method, action):
     outcome = access.matrix(

@@ -110,6 +110,7 @@ def test_a_heartbeat_records_that_someone_is_there(ann, bob):
 
 
 @over_websocket
+@pytest.mark.regression(30432, fixed_in="0.12.0")
 def test_an_added_member_hears_the_channel_at_once(ann, bob):
     channel = channels.group(ann)
     tab = Socket(bob.client())
@@ -121,6 +122,7 @@ def test_an_added_member_hears_the_channel_at_once(ann, bob):
     assert heard_so_far(tab, bob) == ["Welcome"]
 
 
+@pytest.mark.regression(30446, fixed_in="0.12.0")
 def test_a_removed_member_hears_no_more_in_any_tab(ann, bob):
     channel = channels.group(ann, [bob])
     tabs = [Socket(bob.client()), Socket(bob.client())]
@@ -137,6 +139,7 @@ def test_a_removed_member_hears_no_more_in_any_tab(ann, bob):
 
 
 @over_websocket
+@pytest.mark.regression(31577, fixed_in="0.12.0")
 def test_nothing_is_heard_without_the_permission_for_channels(server, ann, bob, configure):
     configure("permissions", on=server, features={"channels": False})
     earlier = channels.create(ann, readers=[bob])

@@ -110,6 +110,7 @@ def test_older_messages_are_loaded_page_by_page(admin):
     assert ["".join(each["content"] for each in page.json()) for page in pages] == ["ed", "cb", "a"]
 
 
+@pytest.mark.regression(32421, fixed_in="0.12.2")
 def test_an_author_cannot_pass_a_message_off_as_a_models(admin, user):
     channel = channels.create(admin, writers=[user])
     meta = {"model_id": "scripted", "model_name": "Assistant"}

@@ -9,6 +9,7 @@ def _channels_on(configure):
     configure("admin", ENABLE_CHANNELS=True)
 
 
+@pytest.mark.regression(32665, fixed_in="0.12.4")
 def test_deleting_a_message_deletes_its_thread(admin, make_user):
     bob = make_user()
     channel = channels.create(admin, writers=[bob])
@@ -62,6 +63,7 @@ def test_a_quote_shows_its_message_until_that_is_deleted(admin, user):
     assert [(each["content"], each["reply_to_message"]) for each in channel.messages(user)] == [("Yes", None)]
 
 
+@pytest.mark.regression(25766, fixed_in="0.10.0")
 @pytest.mark.parametrize("link", ["parent_id", "reply_to_id"])
 def test_a_message_cannot_answer_one_in_another_channel(admin, user, link):
     elsewhere = channels.create(admin, "board").post(admin, "Salaries")

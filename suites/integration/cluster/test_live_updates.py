@@ -61,6 +61,7 @@ def test_a_reply_is_stopped_from_the_other_server(people, upstream):
     assert turn.wait().content == "Once upon"
 
 
+@pytest.mark.regression(31620, fixed_in="0.12.0")
 def test_a_tool_gets_its_answer_from_a_tab_on_the_other_server(people, upstream):
     ann, bob = people
     source = """

@@ -37,6 +37,7 @@ def test_an_automation_is_found_by_a_chinese_word(admin):
     assert [each["name"] for each in found.json()["items"]] == ["Weather"]
 
 
+@pytest.mark.regression(27717, fixed_in="0.11.1")
 @pytest.mark.since("0.10.0")
 def test_a_model_searches_the_calendar_without_an_end_date(admin, upstream):
     calendar.personal(admin).add(admin, "Dentist", "2040-03-05 09:00")
@@ -46,6 +47,7 @@ def test_a_model_searches_the_calendar_without_an_end_date(admin, upstream):
     assert [each["title"] for each in found.get("events", [])] == ["Dentist"], found
 
 
+@pytest.mark.regression(30133, fixed_in="0.11.4")
 def test_a_search_that_finds_nothing_gives_its_connection_back(cluster, admin):
     unindexed = files.upload(admin, process=False)
 

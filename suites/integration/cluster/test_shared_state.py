@@ -131,6 +131,7 @@ def test_an_ended_session_gets_only_a_visitors_configuration(user, other):
     assert elsewhere.get("/api/config").json().keys() == ok(other.anonymous().get("/api/config")).keys()
 
 
+@pytest.mark.regression(28725, fixed_in="0.11.1")
 def test_a_new_password_ends_the_sessions_on_the_other_server(user, other):
     elsewhere = user.signed_in_again().at(other)
     assert actors.signed_in_as(elsewhere.client()) == user.id

@@ -54,7 +54,7 @@ def work_of(extractor, engine):
     return request
 
 
-@engines(marks={})
+@engines(marks={"mineru-4": pytest.mark.regression(32836, fixed_in="0.12.4")})
 def test_a_service_is_sent_the_document_and_its_text_is_indexed(user, extractor, use, upload, engine):
     use(engine)
 

@@ -32,6 +32,7 @@ def test_a_chat_goes_on_after_redis_has_dropped_its_idle_connections(cluster, cu
     assert customer.chat_on() == customer.whole_chat
 
 
+@pytest.mark.regression(31619, fixed_in="0.12.0")
 def test_the_first_request_after_redis_restarted_is_answered(cluster, customer, upstream):
     cluster.allow_traceback(OUTAGE, because="Redis restarts")
     cluster.redis.restart()
@@ -45,6 +46,7 @@ def test_the_first_request_after_redis_restarted_is_answered(cluster, customer, 
     assert customer.chat_on() == customer.whole_chat
 
 
+@pytest.mark.regression(28909, fixed_in="0.11.1")
 def test_a_reply_can_be_stopped_from_the_other_server_after_redis_was_away(cluster, customer):
     cluster.allow_traceback(OUTAGE, because="Redis restarts")
     cluster.redis.restart()
@@ -81,6 +83,7 @@ def test_a_reply_that_ends_after_redis_restarted_is_stored_whole(cluster, custom
     assert (turn.stored().content, turn.stored().error) == ("Once upon a time", None)
 
 
+@pytest.mark.regression(29977, fixed_in="0.11.4")
 def test_a_sign_in_that_waits_for_a_slow_redis_holds_up_nobody_else(cluster, customer):
     person, server = customer.person, cluster.nodes[0]
 

@@ -23,8 +23,9 @@ def started(this_run):
         pytest.param(
             {"name": "myMaster", "master_password": False, "sentinel_password": False},
             id="a master name with capitals",
+            marks=pytest.mark.regression(32234, fixed_in="0.12.1"),
         ),
-        pytest.param({}, id="a password on both"),
+        pytest.param({}, id="a password on both", marks=pytest.mark.regression(32241, fixed_in="0.12.1")),
         pytest.param({"sentinel_password": False}, id="a password on the master alone"),
     ],
 )
@@ -56,6 +57,7 @@ def test_sessions_and_chats_outlive_a_failover(started, cluster_with, customer_o
     assert [actors.signed_in_as(ended.at(node).client()) for node in cluster] == [None, None]
 
 
+@pytest.mark.regression(29165, fixed_in="0.11.2")
 def test_a_reply_streams_and_is_stopped_across_servers_on_a_redis_cluster(started, cluster_with, customer_of):
     redis = started(start_redis_cluster)
     customer = customer_of(cluster_with(redis.env))

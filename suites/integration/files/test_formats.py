@@ -59,6 +59,7 @@ def test_a_documents_text_is_extracted_and_indexed(user, name, build, expected):
 
 
 @pytest.mark.slow
+@pytest.mark.regression(26690, fixed_in="0.11.0")
 def test_an_outlook_message_is_read(user):
     message = outlook.message("Trip", f"<h1>Fähre</h1><h1>{SECOND}</h1>")
 

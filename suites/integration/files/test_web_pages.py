@@ -45,6 +45,7 @@ def test_a_page_can_be_read_without_being_indexed(owner, listener, upstream):
     assert upstream.embedded_texts() == []
 
 
+@pytest.mark.regression(29617, fixed_in="0.12.0")
 @pytest.mark.since("0.11.1")
 def test_a_site_that_refuses_unknown_clients_is_told_the_configured_name(owner, listener):
     def guarded(request):
@@ -58,6 +59,7 @@ def test_a_site_that_refuses_unknown_clients_is_told_the_configured_name(owner, 
     assert retrieval.search(owner, processed.json()["collection_name"]) == [TEXT]
 
 
+@pytest.mark.regression(32524, fixed_in="0.12.3")
 @pytest.mark.parametrize(
     ("path", "is_guarded"),
     [("/pdf/2040.00123", False), ("/times.pdf", True)],
@@ -76,6 +78,7 @@ def test_a_linked_pdf_is_read_as_a_document(owner, listener, path, is_guarded):
     assert read.json().get("content") == TEXT
 
 
+@pytest.mark.regression(28945, fixed_in="0.11.1")
 def test_a_linked_document_over_the_size_limit_is_not_read(server, owner, listener, configure):
     server.allow_traceback("too large", because="the document is refused")
     configure("retrieval", FILE_MAX_SIZE=1, on=server)

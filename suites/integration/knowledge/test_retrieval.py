@@ -215,6 +215,7 @@ def test_only_admins_read_the_settings_with_their_keys(cast):
     assert settings.allowed == embedding.allowed == {"admin"}
 
 
+@pytest.mark.regression(32435, fixed_in="0.12.2")
 def test_where_free_collections_are_allowed_no_other_spelling_names_a_private_one(instance_with, make_user):
     server = instance_with({"ENABLE_RETRIEVAL_UNSCOPED_COLLECTIONS": True})
     owner, stranger = make_user("admin", on=server), make_user(on=server)

@@ -109,6 +109,7 @@ def test_a_link_whose_name_is_unknown_is_named_as_unreadable(server, listener):
     assert f"Could not read content from {url}" in attached.json()["detail"]
 
 
+@pytest.mark.regression(28013, fixed_in="0.11.1")
 def test_the_system_looks_names_up_unless_aiodns_is_chosen(server_with, refuses_unknown_names, upstream):
     system, aiodns = server_with("system"), server_with("aiodns")
     system.allow_traceback("ClientConnectorDNSError", because="only aiodns can ask our DNS server")

@@ -80,6 +80,7 @@ def test_a_tab_asks_for_the_whole_state_again(admin, user):
     shows(reader, "Bread")
 
 
+@pytest.mark.regression(32824, fixed_in="0.12.4")
 def test_two_tabs_that_open_a_note_at_once_do_not_double_its_text(admin, user):
     note = notes.create(admin, text="Bread", writers=[user])
     tabs = [Editor(admin, note), Editor(user, note)]

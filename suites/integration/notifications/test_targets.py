@@ -76,6 +76,7 @@ def test_the_default_target_is_the_first_or_the_chosen_one(person, add_target):
     assert defaults(person) == {"first": True}
 
 
+@pytest.mark.regression(29947, fixed_in="0.11.4")
 def test_a_name_that_would_not_fit_in_a_path_is_tidied(person, listener):
     form = {"id": "Home / Phone", "config": {"url": listener.route("POST", "/phone", {})}}
 
@@ -129,6 +130,7 @@ def test_a_local_address_is_refused_by_default(admin, configure, listener):
     assert (defaults(admin), listener.requests()) == ({}, [])
 
 
+@pytest.mark.regression(31565, fixed_in="0.12.0")
 def test_a_finished_reply_goes_only_to_the_targets_that_want_it(person, add_target, upstream, listener):
     add_target("disabled", "chat.finished", enabled=False)
     add_target("when-away", "chat.finished", delivery="away")
@@ -145,6 +147,7 @@ def test_a_finished_reply_goes_only_to_the_targets_that_want_it(person, add_targ
     assert [request.path for request in listener.requests()] == ["/wanted"]
 
 
+@pytest.mark.regression(32003, fixed_in="0.12.0")
 def test_a_providers_error_is_announced(person, add_target, upstream, listener):
     add_target("failures", "chat.failed")
     upstream.queue(reply.error(500, "Out of memory"))
@@ -156,6 +159,7 @@ def test_a_providers_error_is_announced(person, add_target, upstream, listener):
     assert "Out of memory" in sent["message"]
 
 
+@pytest.mark.regression(32403, fixed_in="0.12.1")
 def test_a_channel_message_is_announced_to_a_member(server, person, add_target, make_user, listener):
     add_target("channels", "channel.message")
     colleague = make_user(on=server)

@@ -109,6 +109,7 @@ def test_an_object_is_tagged_with_its_owner(store, person):
 
 
 @only_s3
+@pytest.mark.regression(30409, fixed_in="0.12.0")
 def test_a_file_with_a_long_cyrillic_name_is_read_back(server, person):
     file = files.upload(person, "я" * 106 + ".txt", "Отчёт", process=False)
 

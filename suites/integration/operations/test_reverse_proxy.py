@@ -51,6 +51,7 @@ def test_a_caller_who_hangs_up_ends_the_providers_stream(nginx, user, upstream):
     hold.wait_until_dropped()
 
 
+@pytest.mark.regression(29824, fixed_in="0.11.4")
 def test_a_relayed_reply_has_no_header_twice(nginx, admin, upstream):
     upstream.queue(reply.text("Hello"), reply.text("Hello"))
 

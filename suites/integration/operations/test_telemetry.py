@@ -110,6 +110,7 @@ def test_the_number_of_accounts_is_a_gauge(server, collector, make_user):
     wait_for(total, lambda last: last == [3], what="three accounts")
 
 
+@pytest.mark.regression(31524, fixed_in="0.12.0")
 def test_a_log_line_is_exported_once(server, collector):
     first, later = actors.new_email(), actors.new_email()
 

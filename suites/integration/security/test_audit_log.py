@@ -75,6 +75,7 @@ def test_a_password_among_the_settings_is_masked_both_ways(server, configure, au
     assert [each["CODE_EXECUTION_JUPYTER_AUTH_PASSWORD"] for each in logged] == ["********"] * 2
 
 
+@pytest.mark.regression(32443, fixed_in="0.12.3")
 def test_a_request_with_a_key_in_its_own_header_is_logged(server, make_user, audited):
     admin = make_user("admin", on=server)
     key, form = ok(admin.client().post("/api/v1/auths/api_key"))["api_key"], {"name": "Keyed", "description": ""}
@@ -86,6 +87,7 @@ def test_a_request_with_a_key_in_its_own_header_is_logged(server, make_user, aud
     assert {each["response_status_code"]: each["user"].get("id") for each in entries} == {200: admin.id, 401: None}
 
 
+@pytest.mark.regression(31871, fixed_in="0.12.2")
 def test_a_tabs_long_polling_is_not_logged(server, make_user, audited):
     tab, polling = make_user(on=server).client(), "/ws/socket.io/?EIO=4&transport=polling"
     # In Engine.IO, the packet "0" opens a session and "1" closes it.

@@ -49,6 +49,7 @@ def test_the_session_cookie_gets_the_configured_flags(server, make_user):
         assert {"secure", "httponly", "samesite=strict"} <= set(response.headers["set-cookie"].lower().split("; "))
 
 
+@pytest.mark.regression(29889, fixed_in="0.11.4")
 def test_with_forwarding_off_no_picture_sends_the_browser_elsewhere(server, make_user, configure, listener):
     configure("admin", ENABLE_CHANNELS=True, on=server)
     admin = make_user("admin", on=server)

@@ -79,6 +79,7 @@ def test_other_claims_can_name_the_person(server, provider, set_oauth):
     assert provider.requests("/authorize")[0].query["audience"] == "urn:example:api"
 
 
+@pytest.mark.regression(27760, fixed_in="0.11.1")
 @with_settings
 def test_an_account_id_that_is_a_number_is_found_again(server, provider, set_oauth):
     set_oauth(OAUTH_SUB_CLAIM="number")
@@ -93,7 +94,7 @@ def test_an_account_id_that_is_a_number_is_found_again(server, provider, set_oau
     "ids",
     [
         ("staff-12", "staff-1"),
-        pytest.param(("staff-1", "staff_1")),
+        pytest.param(("staff-1", "staff_1"), marks=pytest.mark.regression(28624, fixed_in="0.11.1")),
         ("7", "007"),
         ("9" * 20 + "1", "9" * 20 + "2"),
     ],
@@ -121,6 +122,7 @@ def test_a_picture_that_is_gone_does_not_stop_the_sign_in(server, provider, list
     assert sso.sign_in(server).account()["email"] == person["email"]
 
 
+@pytest.mark.regression(32347, fixed_in="0.12.1")
 @with_settings
 def test_an_account_from_scim_signs_in_through_the_provider(server, provider, set_oauth):
     set_oauth(OAUTH_MERGE_ACCOUNTS_BY_EMAIL=True, ENABLE_OAUTH_SIGNUP=False)

@@ -81,6 +81,7 @@ def test_an_expiring_token_is_renewed_once_and_kept(server, provider, expiring, 
     assert [each.form()["refresh_token"] for each in provider.token_requests("refresh_token")] == [old["refresh_token"]]
 
 
+@pytest.mark.regression(30416, fixed_in="0.12.0")
 def test_requests_at_the_same_time_spend_the_refresh_token_once(server, provider, expiring, token_sent_by):
     browser = expiring(server).browser
 
@@ -91,6 +92,7 @@ def test_requests_at_the_same_time_spend_the_refresh_token_once(server, provider
     assert sent == {provider.issued[1]["access_token"]}
 
 
+@pytest.mark.regression(32506, fixed_in="0.12.3")
 def test_a_renewal_authenticates_as_the_sign_in_did(strict_server, provider, expiring, token_sent_by):
     provider.clients[CLIENT_ID].auth_methods = [BASIC]
 

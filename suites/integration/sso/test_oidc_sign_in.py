@@ -90,6 +90,7 @@ def test_claims_that_the_id_token_lacks_come_from_the_user_info(server, provider
     assert asked.headers["authorization"] == f"Bearer {provider.issued[0]['access_token']}"
 
 
+@pytest.mark.regression(28062, fixed_in="0.11.1")
 def test_a_vendors_own_field_in_the_header_of_the_id_token_is_no_obstacle(server, provider, refusal_is_logged):
     person = provider.sign_in()
     provider.id_token_header = {"vendor_tenant": "north"}
@@ -174,6 +175,7 @@ def test_a_provider_that_never_answers_is_given_up_on(instance_with, provider):
     assert visit.token is None
 
 
+@pytest.mark.regression(31627, fixed_in="0.12.0")
 @pytest.mark.parametrize(("consents", "claims"), [(False, {}), (True, {"email": None})], ids=["denied", "no email"])
 def test_a_failed_sign_in_names_the_provider_and_no_password(server, provider, consents, claims, refusal_is_logged):
     provider.sign_in(**claims)
@@ -185,6 +187,7 @@ def test_a_failed_sign_in_names_the_provider_and_no_password(server, provider, c
     assert sso.emails_on(server) == {"owner@example.com"}
 
 
+@pytest.mark.regression(29709, fixed_in="0.11.4")
 def test_a_failed_sign_in_keeps_the_providers_tokens_out_of_the_log(server, provider):
     provider.sign_in()
     provider.id_token = {"email": None}

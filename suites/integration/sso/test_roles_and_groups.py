@@ -107,6 +107,7 @@ def test_a_blocked_group_is_neither_joined_nor_left(server, provider, set_oauth)
     assert sso.groups_of(server, account) == {"Sales", "Local club"}
 
 
+@pytest.mark.regression(29558, fixed_in="0.12.0")
 def test_a_blocked_group_is_not_made(server, provider, set_oauth):
     set_oauth(**GROUPS, OAUTH_BLOCKED_GROUPS='["dl-*", "^room-[0-9]+$"]')
     provider.sign_in(groups=["Sales", "dl-everyone", "room-12"])

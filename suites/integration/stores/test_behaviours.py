@@ -38,7 +38,7 @@ def one_passage_a_line(server, configure):
     configure("retrieval", CHUNK_SIZE=30, CHUNK_OVERLAP=0, on=server)
 
 
-@every_store()
+@every_store(weaviate=pytest.mark.regression(31527, fixed_in="0.12.0"))
 def test_a_search_gives_the_closest_passages_of_its_own_base(owner):
     uploaded = {text: files.upload(owner, f"{text.split()[0]}.txt", text) for text in (BREAD, FERRY, TICKETS)}
     base = knowledge.create(owner, files=uploaded.values())

@@ -76,7 +76,9 @@ def cited(person, base, upstream):
     return [passage for source in answer.sources for passage in source["document"]]
 
 
-@pytest.mark.parametrize("kind", ["qdrant", "milvus", pytest.param("pgvector")])
+@pytest.mark.parametrize(
+    "kind", ["qdrant", "milvus", pytest.param("pgvector", marks=pytest.mark.regression(26663, fixed_in="0.12.0"))]
+)
 def test_a_source_is_tried_saved_and_cited_to_its_readers_alone(request, admin, user, make_user, upstream, kind):
     place = request.getfixturevalue(f"in_{kind}")
 

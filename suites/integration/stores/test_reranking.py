@@ -105,6 +105,7 @@ def test_a_search_keeps_its_passages_when_the_reranker_fails(admin, instance, co
     assert sorted(retrieval.passages(found)) == [TICKETS, BREAD, FERRY]
 
 
+@pytest.mark.regression(32060, fixed_in="0.12.0")
 @pytest.mark.parametrize("way", ["chat", "tool"])
 def test_the_reranker_is_told_who_asks(instance_with, configure, reranker, upstream, way):
     server = instance_with({"ENABLE_FORWARD_USER_INFO_HEADERS": True})

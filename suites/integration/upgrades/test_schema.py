@@ -43,6 +43,7 @@ def declared(pool, installed):
     return schema.declared(pool.site, installed[0])
 
 
+@pytest.mark.regression(29280, fixed_in="0.11.3")
 def test_the_migrations_run_to_their_end(installed):
     storage, migration = installed
 

@@ -61,6 +61,7 @@ def test_addresses_that_differ_only_in_case_stop_the_upgrade_and_lose_nothing(po
     assert list(census.compare(before, census.take(storage))) == []
 
 
+@pytest.mark.regression(32347, fixed_in="0.12.1")
 def test_an_account_without_a_sign_in_record_gets_one_but_no_password(old_data, start_on):
     data = old_data("0.11.4")
     # As SCIM made them.
@@ -74,6 +75,7 @@ def test_an_account_without_a_sign_in_record_gets_one_but_no_password(old_data, 
     assert actors.sign_in(instance, member.email, member.password).status_code == 400
 
 
+@pytest.mark.regression(28107, fixed_in="0.11.1")
 def test_a_single_sign_on_identity_that_was_encoded_twice_is_repaired(old_data, start_on):
     data = old_data("0.10.2")
     encoded_twice = r'"{\"oidc\": {\"sub\": \"subject-1\"}}"'
@@ -86,6 +88,7 @@ def test_a_single_sign_on_identity_that_was_encoded_twice_is_repaired(old_data, 
     assert owner.client().get(member.url).json()["oauth"] == {"oidc": {"sub": "subject-1"}}
 
 
+@pytest.mark.regression(31526, fixed_in="0.12.0")
 def test_a_new_install_on_postgres_puts_its_tables_in_the_schema(pool, postgres):
     with new_storage(pool.site.run.scratch, postgres) as storage:
         storage.execute("CREATE SCHEMA webui")

@@ -16,6 +16,7 @@ def update_profile(user, **fields):
 
 
 @pytest.mark.smoke
+@pytest.mark.regression(26627, fixed_in="0.10.2")
 def test_a_user_who_is_no_admin_can_save_settings(user, make_user):
     ui = {"models": [MODEL], "widescreenMode": True}
 

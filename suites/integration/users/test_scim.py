@@ -133,6 +133,7 @@ def test_deleting_a_user_removes_the_account(server, scim):
     assert ok(server.client().get("/api/v1/users/"))["total"] == 1
 
 
+@pytest.mark.regression(32415, fixed_in="0.12.2")
 def test_an_admin_is_neither_demoted_nor_deleted(server, scim):
     id = provision(scim)["id"]
     ok(server.client().post(f"/api/v1/users/{id}/update", json={"role": "admin"}))

@@ -19,6 +19,7 @@ def secret(listener, engine):
         pytest.param(
             {"ENABLE_RAG_LOCAL_WEB_FETCH": True, "WEB_FETCH_FILTER_LIST": "!127.0.0.0/8"},
             id="by a range in the filter list",
+            marks=pytest.mark.regression(27823, fixed_in="0.11.1"),
         ),
     ]
 )

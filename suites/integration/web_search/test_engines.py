@@ -64,6 +64,8 @@ def test_an_engine_is_asked_with_its_key_and_gives_the_set_number_of_results(use
 @pytest.mark.parametrize(
     "name",
     engines(
+        kagi=pytest.mark.regression(32004, fixed_in="0.12.0"),
+        perplexity_search=pytest.mark.regression(32005, fixed_in="0.12.0"),
         jina=UNFILTERED,
     ),
 )
@@ -99,6 +101,7 @@ def test_the_domain_filter_allows_and_blocks(use, search, name, entries, expecte
 @pytest.mark.parametrize(
     "name",
     engines(
+        searchapi=pytest.mark.regression(30305, fixed_in="0.11.4"),
         **dict.fromkeys(["exa", "external", "firecrawl", "microsoft_web_iq", "ollama_cloud"], SWALLOWED),
         **dict.fromkeys(["perplexity", "perplexity_search", "serpapi", "yandex"], SWALLOWED),
     ),
@@ -195,6 +198,7 @@ def test_a_searxng_address_may_have_a_place_for_the_query(use, search, engine):
     assert engine.requests()[0].query.getlist("q") == [QUERY]
 
 
+@pytest.mark.regression(30305, fixed_in="0.11.4")
 def test_searchapi_gives_its_news_too_and_is_asked_for_resolved_links(use, search, engine):
     use("searchapi")
     engine.fail(JSONResponse({"organic_results": [FERRY._asdict()], "top_stories": [TIDES._asdict()]}))

@@ -96,6 +96,7 @@ def test_the_model_is_told_that_its_search_failed(server, user, upstream, engine
     assert "500" in told["error"]
 
 
+@pytest.mark.regression(29627, fixed_in="0.11.4")
 def test_only_a_page_that_the_model_has_read_is_cited(user, upstream, engine, listener, ferry):
     engine.hits.append(publish(listener, "Tides", "High water is at noon.", optional=True))
     calls = reply.tool_call("search_web", {"query": "ferry"}), reply.tool_call("fetch_url", {"url": ferry.link})
@@ -137,6 +138,7 @@ def test_the_web_tools_are_withdrawn_at_once(server, configure, user, upstream, 
     assert before - after == {"search_web", "fetch_url"}
 
 
+@pytest.mark.regression(27758, fixed_in="0.11.1")
 def test_a_tab_that_still_asks_for_a_search_gets_none_once_it_is_off(user, upstream, engine, set_web):
     set_web(ENABLE_WEB_SEARCH=False)
     upstream.queue(reply.text("I do not know."))

@@ -36,8 +36,8 @@ def attach(server):
 @pytest.mark.parametrize(
     "name",
     loaders(
-        tavily=[],
-        microsoft_web_iq=[],
+        tavily=[pytest.mark.regression(27602, fixed_in="0.11.1")],
+        microsoft_web_iq=[pytest.mark.regression(28688, fixed_in="0.11.1")],
     ),
 )
 def test_an_attached_page_is_read_by_the_loader(server, set_web, attach, loader, proxy, ferry, name):
@@ -62,6 +62,7 @@ def test_a_search_keeps_the_pages_that_the_loader_can_read(
     assert (found["items"], listener.requests()) == ([ferry._asdict()], [])
 
 
+@pytest.mark.regression(31347, fixed_in="0.12.0")
 @pytest.mark.parametrize("how", ["refused", "malformed", "empty"])
 @pytest.mark.parametrize("name", loaders())
 def test_when_the_loader_fails_the_link_is_named(server, set_web, attach, loader, proxy, ferry, name, how):
@@ -124,7 +125,7 @@ def test_a_loader_is_sent_its_own_settings(set_web, attach, loader, proxy, ferry
 @pytest.mark.parametrize(
     "route",
     [
-        pytest.param("url", marks=[pytest.mark.since("0.11.1")]),
+        pytest.param("url", marks=[pytest.mark.since("0.11.1"), pytest.mark.regression(31347, fixed_in="0.12.0")]),
         pytest.param("web", marks=pytest.mark.known_bug("The text of an error page is taken for the page")),
     ],
 )
@@ -149,6 +150,7 @@ def test_a_redirect_is_not_followed(server, attach, listener, ferry):
 
 
 @pytest.mark.usefixtures("needs_namespace")
+@pytest.mark.regression(28161, fixed_in="0.11.4")
 def test_a_page_on_a_host_without_a_dot_is_read(attach, proxy, listener, ferry):
     proxy.serve("intranet", listener)
 

@@ -94,6 +94,7 @@ def test_a_page_that_is_gone_is_left_out(searxng, search, user, listener):
     assert kept(user, search("ferry", by=user)) == [f"Ferry\n{NINE}"]
 
 
+@pytest.mark.regression(29327, fixed_in="0.12.0")
 @pytest.mark.parametrize("how", ["empty", "hang"])
 def test_a_search_whose_pages_do_not_load_says_so(searxng, set_web, search, listener, how):
     set_web(WEB_LOADER_TIMEOUT="0.2" if how == "hang" else "")
@@ -135,6 +136,7 @@ def test_an_engine_that_hangs_is_given_up(instance_with, configure, search, engi
     assert found.status_code == 400
 
 
+@pytest.mark.regression(28942, fixed_in="0.11.1")
 def test_an_engine_without_its_key_fails_with_a_message(set_web, search, server):
     server.allow_traceback("No BRAVE_SEARCH_API_KEY", because="the key is missing")
     set_web(ENABLE_WEB_SEARCH=True, WEB_SEARCH_ENGINE="brave")

@@ -61,6 +61,7 @@ def test_the_transcript_is_chosen_by_language(set_web, video, read, languages, e
     assert read().json()["content"] == expected
 
 
+@pytest.mark.regression(28361, fixed_in="0.11.1")
 @pytest.mark.parametrize(
     ("refusal", "languages", "reason"),
     [

@@ -93,6 +93,11 @@ class Settings(BaseSettings):
         # The full install has more modules than a parent can name in one message.
         return self.preload and sys.platform == "linux" and not self.local_models
 
+    @property
+    def bearing_on_results(self) -> str:
+        """For cache keys. How the target was named does not matter, and nor does the current folder."""
+        return self.model_dump_json(exclude={"target", "coverage_dir"})
+
     def aimed_at(self, target: str) -> "Settings":
         """These settings for another target, without those that describe this one."""
         return self.model_copy(update={"target": target, "source_dir": None, "version": None, "build_dir": None})

@@ -37,8 +37,7 @@ class Side:
         trees = [Path(harness.__file__).parent, SUITES, ENVS, code.backend / "open_webui"]
         trees += [code.frontend] if code.frontend and not code.is_release else []
         trees += [code.source / "src", code.source / "static"] if code.source else []
-        # How the target was named does not matter, and what lies under that name does.
-        facts = self.settings.model_dump_json(exclude={"target"}), self.target.version, str(self.target.python)
+        facts = self.settings.bearing_on_results, self.target.version, str(self.target.python)
         self._key = digest(*facts, *map(tree_digest, trees), os.environ.get("PYTEST_ADDOPTS", ""))
 
     def boot(self) -> Any:

@@ -64,7 +64,7 @@ def measure(
 ) -> Reach:
     backend = target.code.backend
     trees = Path(harness.__file__).parent, SUITES / SUITE, ENVS
-    facts = settings.model_dump_json(exclude={"target"}), str(backend), str(target.python), target.version
+    facts = settings.bearing_on_results, str(backend), str(target.python), target.version
     key = digest(*facts, *map(tree_digest, trees), *selection, os.environ.get("PYTEST_ADDOPTS", ""))
 
     def build(entry: Path) -> None:

@@ -63,7 +63,7 @@ def test_a_range_holds_the_events_that_overlap_it(user):
     assert [title for _, title in agenda(user, calendar_ids=own.id)] == ["Runs into it", "At its start"]
 
 
-@pytest.mark.regression(29067, fixed_in="0.11.2")
+@pytest.mark.regression(29067, fixed_in="0.11.3", broken_in="0.11.1")
 def test_an_event_that_is_moved_past_its_end_stays_visible(user):
     event = calendar.personal(user).add(user, "Dentist", "2040-02-05 09:00", "2040-02-05 10:00")
 

@@ -31,15 +31,17 @@ def test_a_whole_chat_is_copied_with_who_said_what(user, page_for, clipboard):
 
 @pytest.mark.regression(32960, fixed_in="0.12.4")
 def test_a_whole_chat_can_be_copied_or_downloaded_only_with_the_export_permission(user, page_for, configure):
-    chat = ChatPage(page_for(user, f"/c/{chats.create(user).id}"))
-    menu = chat.page.get_by_role("menu")
-    exports = menu.get_by_text(re.compile(r"^\s*(Download|Copy)\s*$"))
-    chat.act()
-    expect(exports).to_have_text(["Download", "Copy"])
+    saved, exports = chats.create(user), re.compile(r"^\s*(Download|Copy)\s*$")
+
+    def open_menu():
+        chat = ChatPage.load(page_for(user, None), f"/c/{saved.id}")
+        chat.act()
+        return chat.page.get_by_role("menu")
+
+    expect(open_menu().get_by_text(exports)).to_have_text(["Download", "Copy"])
 
     configure("permissions", chat={"export": False})
-    chat.page.reload()
-    chat.act()
+    menu = open_menu()
 
     expect(menu).to_contain_text("Archive")
-    assert exports.all_inner_texts() == []
+    assert menu.get_by_text(exports).all_inner_texts() == []

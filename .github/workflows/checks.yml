@@ -28,6 +28,8 @@ jobs:
       - uses: ./.github/actions/setup
       - name: Lint and check types
         run: nox -s lint typecheck
+      - name: Check the generated pages
+        run: invoke docs --check
       - uses: docker://rhysd/actionlint:1.7.7
 
   tests:

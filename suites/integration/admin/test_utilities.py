@@ -27,11 +27,11 @@ def test_no_code_runs_while_code_execution_is_off(user, configure):
     assert user.client().post(f"{UTILS}/code/execute", json={"code": "1"}).status_code == 403
 
 
-def test_the_database_download_holds_the_newest_account(instance, make_user, tmp_path, request):
+@pytest.mark.known_bug("The download lacks what is still in SQLite's write-ahead log", database="sqlite")
+def test_the_database_download_holds_the_newest_account(instance, make_user, tmp_path):
     if not instance.server.database.url.startswith("sqlite"):
         assert instance.client().get(f"{UTILS}/db/download").status_code == 400
         return
-    request.applymarker(pytest.mark.known_bug("The download lacks what is still in SQLite's write-ahead log"))
 
     # Twice, since a checkpoint may by chance fall between one change and its download.
     for copy in tmp_path / "first.db", tmp_path / "second.db":

@@ -46,7 +46,8 @@ def test_the_first_request_after_redis_restarted_is_answered(cluster, customer, 
     assert customer.chat_on() == customer.whole_chat
 
 
-@pytest.mark.regression(28909, fixed_in="0.11.1")
+# Fixed in 0.11.1, but until 0.12.0 the first request after the restart fails for another reason.
+@pytest.mark.regression(28909, fixed_in="0.12.0", broken_in="0.11.0")
 def test_a_reply_can_be_stopped_from_the_other_server_after_redis_was_away(cluster, customer):
     cluster.allow_traceback(OUTAGE, because="Redis restarts")
     cluster.redis.restart()

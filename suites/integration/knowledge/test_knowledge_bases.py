@@ -46,7 +46,7 @@ def test_making_a_knowledge_base_takes_a_permission(user):
     assert listed["write_access"] is True
 
 
-@pytest.mark.regression(32449, fixed_in="0.12.3")
+@pytest.mark.since("0.12.4")
 def test_a_writers_rename_keeps_the_base_public(admin, user, make_user):
     base = knowledge.create(admin, readers=["*"], writers=[user])
     shared = ok(user.client().get(base.url))["access_grants"]

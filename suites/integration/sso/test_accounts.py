@@ -79,7 +79,6 @@ def test_other_claims_can_name_the_person(server, provider, set_oauth):
     assert provider.requests("/authorize")[0].query["audience"] == "urn:example:api"
 
 
-@pytest.mark.regression(27760, fixed_in="0.11.1")
 @with_settings
 def test_an_account_id_that_is_a_number_is_found_again(server, provider, set_oauth):
     set_oauth(OAUTH_SUB_CLAIM="number")

@@ -13,16 +13,11 @@ def secret(listener, engine):
     return engine.hits[0].link
 
 
-@pytest.fixture(
-    params=[
-        pytest.param({}, id="by default"),
-        pytest.param(
-            {"ENABLE_RAG_LOCAL_WEB_FETCH": True, "WEB_FETCH_FILTER_LIST": "!127.0.0.0/8"},
-            id="by a range in the filter list",
-            marks=pytest.mark.regression(27823, fixed_in="0.11.1"),
-        ),
-    ]
-)
+BY_DEFAULT = pytest.param({}, id="by default")
+BY_RANGE = {"ENABLE_RAG_LOCAL_WEB_FETCH": True, "WEB_FETCH_FILTER_LIST": "!127.0.0.0/8"}
+
+
+@pytest.fixture(params=[BY_DEFAULT, pytest.param(BY_RANGE, id="by a range in the filter list")])
 def server(request, instance_with, engine, configure):
     made = instance_with(request.param)
     made.allow_traceback("URL you provided is invalid", because="the address is refused")
@@ -47,6 +42,11 @@ def test_the_model_cannot_fetch_a_forbidden_address(user, upstream, listener, se
     assert "invalid" in told["error"]
 
 
+@pytest.mark.parametrize(
+    "server",
+    [BY_DEFAULT, pytest.param(BY_RANGE, id="by a range", marks=pytest.mark.regression(27823, fixed_in="0.11.1"))],
+    indirect=True,
+)
 def test_a_forbidden_address_is_not_handed_to_a_loader(set_web, search, fake, secret):
     loader = fake(WebLoader)
     set_web(**loader.play("external"))

@@ -62,9 +62,8 @@ def test_a_search_keeps_the_pages_that_the_loader_can_read(
     assert (found["items"], listener.requests()) == ([ferry._asdict()], [])
 
 
-@pytest.mark.regression(31347, fixed_in="0.12.0")
 @pytest.mark.parametrize("how", ["refused", "malformed", "empty"])
-@pytest.mark.parametrize("name", loaders())
+@pytest.mark.parametrize("name", loaders(external=[pytest.mark.regression(31347, fixed_in="0.12.0")]))
 def test_when_the_loader_fails_the_link_is_named(server, set_web, attach, loader, proxy, ferry, name, how):
     server.allow_traceback("Exa web loader", because="this loader raises where the others give nothing")
     set_web(**loader.play(name, proxy))

@@ -57,7 +57,6 @@ def test_sessions_and_chats_outlive_a_failover(started, cluster_with, customer_o
     assert [actors.signed_in_as(ended.at(node).client()) for node in cluster] == [None, None]
 
 
-@pytest.mark.regression(29165, fixed_in="0.11.3", broken_in="0.11.1")
 def test_a_reply_streams_and_is_stopped_across_servers_on_a_redis_cluster(started, cluster_with, customer_of):
     redis = started(start_redis_cluster)
     customer = customer_of(cluster_with(redis.env))

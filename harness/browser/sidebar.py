@@ -2,12 +2,10 @@
 
 from playwright.sync_api import Locator, Page
 
-from harness.browser.widgets import choose, icon_button
+from harness.browser.widgets import choose, icon_button, wait_until_at_rest
 
 _TITLE = "#sidebar-chat-group a [dir=auto]"
 _FOLDER = "[id^=folder-][id$=-button]"
-# Svelte's transitions are plain animations. Those of the style sheet, such as a spinner's, may never end.
-_AT_REST = "root => root.getAnimations({ subtree: true }).every(each => each.constructor !== Animation)"
 
 
 class Sidebar:
@@ -54,11 +52,12 @@ class Sidebar:
     def show_folders(self) -> "Sidebar":
         """Their section is folded in a new browser."""
         self.folders_heading.click()
-        self._wait_until_unfolded()
+        wait_until_at_rest(self.root)
         return self
 
     def expand(self, folder: str) -> None:
         self.folder(folder).get_by_role("button").first.click()
+        wait_until_at_rest(self.root)
 
     def folder_menu(self, name: str, *entries: str) -> Locator:
         # Over the folder's name, the pointer would open a card that covers the menu's button.
@@ -74,12 +73,8 @@ class Sidebar:
         """Folders load after the chats and push them down, so both must be in place before the button goes down."""
         row.wait_for()
         target.wait_for()
-        self._wait_until_unfolded()
+        wait_until_at_rest(self.root)
         row.drag_to(target)
-
-    def _wait_until_unfolded(self) -> None:
-        """A row that is scrolled into view while its list slides open then moves away from under the pointer."""
-        self.page.wait_for_function(_AT_REST, arg=self.root.element_handle())
 
     def _follow(self, entries: tuple[str, ...]) -> Locator:
         for entry in entries:

@@ -6,6 +6,13 @@ from playwright.sync_api import Locator, Page
 TOOLTIP_ENGINE = """{
     queryAll: (root, text) => [...root.querySelectorAll("*")].filter(each => each._tippy?.props.content === text),
 }"""
+# Svelte's transitions are plain animations. Those of the style sheet, such as a spinner's, may never end.
+_AT_REST = "root => root.getAnimations({ subtree: true }).every(each => each.constructor !== Animation)"
+
+
+def wait_until_at_rest(part: Locator) -> None:
+    """Wait for what slides in there. On a busy machine a slide can pause, so that a click is aimed and then misses."""
+    part.page.wait_for_function(_AT_REST, arg=part.element_handle())
 
 
 def toast(page: Page, text: str) -> Locator:

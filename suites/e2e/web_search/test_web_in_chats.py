@@ -9,7 +9,7 @@ from harness import reply
 from harness.browser.chat import ChatPage
 from harness.browser.settings import Settings, path_of
 from harness.browser.transcripts import sent
-from harness.browser.widgets import choose, confirm, dialog, toast
+from harness.browser.widgets import choose, confirm, dialog, toast, wait_until_at_rest
 from harness.client import retrieval
 from harness.fakes.network.proxy import Proxy
 from harness.fakes.web import youtube
@@ -77,6 +77,7 @@ def test_a_search_shows_its_sites_and_the_reply_cites_them(user, page_for, upstr
     chat.button("Toggle status history").click()
     chat.log.get_by_text("Searched 1 site").click()
     expect(chat.log.get_by_role("link", name="Ferry")).to_have_attribute("href", ferry.link)
+    wait_until_at_rest(chat.log)
     chat.replies.get_by_role("button", name=re.compile("^View source")).click()
     expect(dialog(chat.page)).to_contain_text(NINE)
 

@@ -67,7 +67,9 @@ def test_a_row_that_cannot_be_restored_is_not_quoted(this_run, empty, tmp_path):
     assert "private" not in str(refusal.value)
 
 
-@pytest.mark.parametrize("content", [b"", gzip.compress(TABLE.encode()), TABLE.encode("utf-16")])
+@pytest.mark.parametrize(
+    "content", [b"", gzip.compress(TABLE.encode()), TABLE.encode("utf-16")], ids=["empty", "gzip", "UTF-16"]
+)
 def test_a_file_that_is_no_dump_is_refused(tmp_path, content):
     (tmp_path / "dump").write_bytes(content)
 

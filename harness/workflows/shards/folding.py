@@ -9,7 +9,6 @@ from statistics import median
 
 from harness.errors import HarnessError
 from harness.plugin import durations
-from harness.target.model import PINNED
 from harness.workflows import runs
 from harness.workflows.shards.reports import Case, Report, address_of, read_all
 
@@ -80,5 +79,4 @@ def _is_postgres(report: Report, suite: str, back_end: str) -> bool:
 def _existing(suite: str) -> set[str]:
     """The whole suite as it is now, whatever the reports selected."""
     os.environ.pop("PYTEST_ADDOPTS", None)  # What it deselects would be dropped.
-    only_collect = ["--collect-only", "-n0", "-o", "needs=", "-o", "area_needs="]
-    return set(runs.run_suite(suite, str(PINNED), only_collect, Path("reports", "durations", suite).absolute()))
+    return set(runs.collect(suite, ["-n0", "-o", "needs="], Path("reports", "durations", suite).absolute()))

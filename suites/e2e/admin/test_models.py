@@ -20,6 +20,7 @@ def act(settings, model, entry):
     choose(settings.page, entry)
 
 
+@pytest.mark.regression(32353, fixed_in="0.12.1")
 def test_a_model_that_was_never_edited_can_be_switched_off_and_on_again(admin, settings):
     switch = settings.model("unlisted").get_by_role("switch")
     expect(switch).to_be_checked()

@@ -83,6 +83,7 @@ def test_image_generation_can_be_switched_off_without_a_key(admin, page_for, con
     assert config.read(admin.client(), "images")["ENABLE_IMAGE_GENERATION"] is False
 
 
+@pytest.mark.regression(30293, fixed_in="0.12.0")
 def test_a_refused_session_length_gives_way_to_the_stored_one(admin, page_for, configure):
     configure("admin", JWT_EXPIRES_IN="12h")
     settings = Settings(page_for(admin, path_of("admin:authentication")))

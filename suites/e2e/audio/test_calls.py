@@ -41,6 +41,7 @@ def muted_call(user, speech, page_for):
     return chat
 
 
+@pytest.mark.regression(19861, fixed_in="0.11.1")
 def test_a_standard_call_speaks_every_sentence_of_a_reply_that_came_in_one_piece(muted_call, speech, upstream):
     upstream.queue(reply.text(" ".join(SENTENCES)))
 
@@ -49,6 +50,7 @@ def test_a_standard_call_speaks_every_sentence_of_a_reply_that_came_in_one_piece
     wait_for(lambda: {each.text for each in speech.spoken}, set(SENTENCES).__eq__, what="each sentence to be spoken")
 
 
+@pytest.mark.regression(30052, fixed_in="0.12.0")
 def test_a_standard_call_says_that_its_voice_failed_and_listens_again(instance, muted_call, speech, upstream):
     instance.allow_traceback("_tts_openai", because="the engine fails")
     speech.fail("error", "/speech")
@@ -83,6 +85,7 @@ def test_a_spoken_question_goes_to_the_chat_model_and_its_answer_to_the_voice(us
 
 
 @pytest.mark.since("0.12.0")
+@pytest.mark.regression(32258, fixed_in="0.12.1")
 def test_a_chat_that_begins_with_small_talk_gets_a_title(user, realtime, page_for):
     realtime.will_say("Good morning to you")
     chat = ChatPage(page_for(user))

@@ -67,6 +67,7 @@ def test_a_failing_engine_ends_the_reading_at_once(instance, user, speech, page_
     assert [sent.json()["input"] for sent in speech.requests("/v1/audio/speech")] == [FIRST, FIRST, SECOND]
 
 
+@pytest.mark.regression(30288, fixed_in="0.11.4")
 def test_another_engine_comes_with_its_own_voice_and_model(admin, speech, configure, page_for):
     configure("audio", tts=speech.tts("mistral"))
     settings = Settings(page_for(admin, path_of("admin:audio")))

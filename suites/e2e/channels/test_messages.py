@@ -208,6 +208,7 @@ def test_markup_in_a_message_or_a_name_stays_text(admin, user, make_user, config
     assert screen.page.evaluate("window.ran") is None
 
 
+@pytest.mark.regression(31998, fixed_in="0.12.0")
 def test_a_mentioned_model_answers_in_a_thread_as_it_writes(user, open_channel, upstream):
     start, halfway = reply.Hold(), reply.Hold()
     upstream.queue(reply.text(start, "Half of it", halfway, " and the rest"))

@@ -96,6 +96,7 @@ def test_a_prompt_takes_the_clipboard_with_its_dollar_signs(admin, user, page_fo
     expect(chat.input).to_have_text("Explain echo $$ please")
 
 
+@pytest.mark.regression(32355, fixed_in="0.12.1")
 def test_explain_quotes_the_selected_text_with_its_dollar_signs(user, page_for):
     saved = chats.create(user, "Patterns", "Which?", "Write $& there\n\nThat is all")
     chat = ChatPage.load(page_for(user, None), f"/c/{saved.id}")

@@ -123,6 +123,7 @@ def test_a_stop_sequence_with_a_percent_sign_reaches_the_provider(user, page_for
     assert upstream.chat_requests()[0]["stop"] == ["100%", "END"]
 
 
+@pytest.mark.regression(31548, fixed_in="0.12.0")
 def test_a_first_visitor_gets_the_servers_default_language(instance_with, page_for):
     server = instance_with({"DEFAULT_LOCALE": "de-DE"})
 

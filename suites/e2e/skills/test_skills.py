@@ -29,6 +29,7 @@ def open_editor(page_for, person, skill):
     return editor
 
 
+@pytest.mark.regression(32238, fixed_in="0.12.1")
 def test_a_new_skill_gets_an_id_from_its_name(author, page_for):
     editor = Editor(page_for(author, f"{PATH}/create"))
 
@@ -69,7 +70,13 @@ def test_a_stale_editor_does_not_overwrite_a_newer_version(author, page_for):
     assert content(author, skill) == "Answer in song."
 
 
-@pytest.mark.parametrize("trigger", ["$", "/"], ids=["dollar", "slash"])
+@pytest.mark.parametrize(
+    "trigger",
+    [
+        pytest.param("$", id="dollar"),
+        pytest.param("/", id="slash", marks=pytest.mark.regression(29978, fixed_in="0.12.0")),
+    ],
+)
 def test_a_shared_skill_picked_in_the_input_reaches_the_model(admin, user, page_for, upstream, trigger):
     skills.create(admin, "Answer in limericks.", "Verse", readers=[user])
     upstream.queue(reply.text("There once was"))

@@ -47,6 +47,7 @@ def test_a_person_signs_in_at_the_provider_and_out_of_both(server, provider, pag
     assert [cookie for cookie in page.context.cookies() if cookie["name"] == "token"] == []
 
 
+@pytest.mark.regression(31627, fixed_in="0.12.0")
 def test_a_denied_sign_in_says_that_it_failed_at_the_provider(server, provider, page_for):
     server.allow_traceback("access_denied", because="the person does not consent")
     provider.consents = False

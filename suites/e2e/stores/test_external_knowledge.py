@@ -42,6 +42,7 @@ def test_a_source_is_created_only_after_a_test_that_finds_something(admin, page_
     assert (made["name"], made["meta"]["external"]["source"]["name"]) == ("Articles", "articles")
 
 
+@pytest.mark.regression(32231, fixed_in="0.12.1")
 def test_a_cited_page_is_listed_by_its_title_and_links_to_its_address(admin, page_for, fake, upstream, listener):
     address = f"{listener.url}/timetable"
     base = external.create(admin, external.in_qdrant(fake(Qdrant), {FERRY: {"source": address, "name": "Timetable"}}))

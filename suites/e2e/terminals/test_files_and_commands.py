@@ -38,6 +38,7 @@ def test_a_file_is_uploaded_and_then_edited(pane, open_terminal):
     assert (open_terminal.home / "list.txt").read_text() == "Buy bread"
 
 
+@pytest.mark.regression(29015, fixed_in="0.11.1")
 def test_a_file_is_copied_on_a_page_without_https(pane, clipboard):
     pane.entry("readme.txt").click()
 
@@ -57,6 +58,7 @@ def test_a_command_typed_in_the_shell_runs(pane, open_terminal):
     assert (open_terminal.home / "answer").read_text() == "42\n"
 
 
+@pytest.mark.regression(31878, fixed_in="0.12.0")
 def test_the_file_browser_stays_in_its_folder_when_the_model_runs_a_command(pane, open_terminal, upstream):
     chat = ChatPage(pane.page)
     upstream.queue(reply.text("Hello"), reply.tool_call("run_command", {"command": "touch made.txt", "wait": 50}))

@@ -95,6 +95,7 @@ def test_a_failed_search_is_shown_above_the_reply(server, user, page_for, upstre
     expect(chat.message("I do not know.")).to_contain_text("while searching the web")
 
 
+@pytest.mark.regression(31963, fixed_in="0.12.0")
 @pytest.mark.since("0.10.0")
 def test_the_model_searches_once_the_person_has_agreed(server, configure, user, page_for, upstream, engine, ferry):
     warning = {"ENABLE_WEB_SEARCH_CONFIRMATION": True, "WEB_SEARCH_CONFIRMATION_CONTENT": "This leaves the house."}
@@ -131,6 +132,7 @@ def test_an_attached_page_and_video_reach_the_model(user, page_for, upstream, fe
     expect(chat.button("Toggle 2 sources")).to_be_visible()
 
 
+@pytest.mark.regression(28361, fixed_in="0.11.1")
 def test_a_video_that_youtube_withholds_is_explained(user, page_for, video):
     video.refusal = "age"
     chat = ChatPage(page_for(user))

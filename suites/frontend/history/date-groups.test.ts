@@ -13,7 +13,7 @@ describe('the sidebar files a chat', () => {
 	table(heading, {
 		'from this morning under Today': [['2026-06-15T23:59', '2026-06-15T00:00'], 'Today'],
 		'from just before midnight under Yesterday': [['2026-06-15T00:01', '2026-06-14T23:59'], 'Yesterday'],
-		'from the last day of the year under Yesterday': [
+		'from the last day of the year under Yesterday @marks regression(31973, fixed_in="0.12.0")': [
 			['2026-01-01T12:00', '2025-12-31T12:00'],
 			'Yesterday'
 		],

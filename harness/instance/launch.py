@@ -94,19 +94,27 @@ class Preloader:
         # Beside the code, so that an edit of a checkout starts a new list.
         self._listing = run.target.code.backend.parent / f"libraries-{run.target.python.parts[-3]}.txt"
 
-    def fork_for(self, place: Place, stack: ExitStack, *, is_default: bool) -> Launch | None:
-        """Import Open WebUI in a parent that lives as long as `stack`. None if no fork of it is safe."""
-        with ExitStack() as attempt:
-            libraries = self._libraries if self._listing.exists() else None
-            parent = self._start(attempt, place, libraries if libraries and self._suits(libraries, place) else None)
-            if is_default and not libraries:
-                draft = self._listing.with_suffix(f".{self._around.folder.name}")
-                draft.write_text("\n".join(parent.findings["libraries"]))
-                draft.replace(self._listing)
-            if not parent.findings["forkable"]:
-                return None
-            stack.push(attempt.pop_all())
-        return parent.fork
+    def load(self, place: Place, stack: ExitStack, *, is_default: bool) -> tuple[Launch, bool]:
+        """Import Open WebUI in a parent that lives as long as `stack`. Also says whether each start forks it."""
+        libraries = self._libraries if self._listing.exists() else None
+        source = libraries if libraries and self._suits(libraries, place) else None
+        holding_first = stack.enter_context(ExitStack())
+        first = self._start(holding_first, place, source)
+        if is_default and not libraries:
+            draft = self._listing.with_suffix(f".{self._around.folder.name}")
+            draft.write_text("\n".join(first.findings["libraries"]))
+            draft.replace(self._listing)
+        if first.findings["forkable"]:
+            return first.fork, True
+        unused = [first]
+
+        @contextmanager
+        def using_up_a_parent(arguments: Sequence[str]) -> Iterator[psutil.Process]:
+            with holding_first.pop_all() as own:
+                parent = unused.pop() if unused else self._start(own, place, source)
+                yield own.enter_context(parent.fork(arguments))
+
+        return using_up_a_parent, False
 
     @cached_property
     def _libraries(self) -> _Parent:

@@ -158,8 +158,9 @@ class Server:
         # `open-webui serve` does more than import the app when it has to make a key or to start workers.
         if self._run.settings.forks and "WEBUI_SECRET_KEY" in env and "UVICORN_WORKERS" not in env:
             with self._guarded():
-                fork = self._site.preloader.fork_for(self._place, self._parent, is_default=not self._overrides)
-            self._launch, self.is_forked = fork or self._launch, bool(fork)
+                self._launch, self.is_forked = self._site.preloader.load(
+                    self._place, self._parent, is_default=not self._overrides
+                )
 
     def _keep_templates(self) -> None:
         """A fork skips the import, so `wipe` has to put back what the import made: folders and tables."""

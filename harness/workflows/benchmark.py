@@ -3,9 +3,8 @@
 import itertools
 import json
 import statistics
-import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -13,11 +12,11 @@ from harness.browser.chat import ChatPage
 from harness.browser.chromium import start_chromium
 from harness.browser.profile import origin_of
 from harness.client import actors
-from harness.errors import HarnessError
 from harness.instance.needs import BUILT_FRONTEND
 from harness.instance.pool import Pool
 from harness.instance.run import Run, start_run
 from harness.settings import read_settings
+from harness.workflows import runs
 from harness.workflows.standalone import echoing_site
 
 RESULTS = Path("reports/benchmark/results.json")
@@ -26,7 +25,7 @@ GOALS = {
     "restart": 20,
     "fresh_instance": 20,
     "fresh_instance_postgres": 10,
-    "new_settings": 3,
+    "new_settings": 4,
     "make_user": 10,
     "signed_in_page": 2,
 }
@@ -84,7 +83,7 @@ def _measure_page(run: Run, reuse: bool) -> float:
         return _median(signed_in_page, 7)
 
 
-def main() -> int:
+def main(_: Sequence[str]) -> int:
     RESULTS.unlink(missing_ok=True)
     with start_run(read_settings(), ["chromium", BUILT_FRONTEND], install=True) as run:
         print(
@@ -104,8 +103,4 @@ def main() -> int:
 
 
 if __name__ == "__main__":
-    try:
-        sys.exit(main())
-    except HarnessError as error:
-        print(error, file=sys.stderr)
-        sys.exit(2)
+    runs.exit_with(main)

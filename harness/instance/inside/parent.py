@@ -1,7 +1,8 @@
 """The processes that servers are forked from.
 
 The library parent has imported Open WebUI's dependencies. It forks an app parent for each set of settings,
-which imports Open WebUI itself, and forks a server for each start. The harness holds a channel to each.
+which imports Open WebUI itself, and forks a server for each start; or, if no fork of it is safe, becomes the server.
+The harness holds a channel to each.
 """
 
 import ctypes
@@ -24,18 +25,20 @@ _PR_SET_PDEATHSIG = 1
 
 
 def _fork_on_request(channel: socket.socket, **findings: Any) -> tuple[Any, list[int]]:
-    """Report as ready, then fork for each request. Returns only in a child, with its request."""
+    """Report as ready, then fork for each request. Returns in the process that is to serve one, with that request."""
     gc.freeze()
+    forkable = _is_forkable(channel)
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)  # Children are reaped as they end.
-    channel.send(json.dumps({"forkable": _is_forkable(channel), **findings}).encode())
+    channel.send(json.dumps({"forkable": forkable, **findings}).encode())
     while True:
         message, descriptors, _, _ = socket.recv_fds(channel, MESSAGE_SIZE, 1)
         if not message:
             os._exit(0)
-        if os.fork() == 0:
+        if not forkable or os.fork() == 0:
             signal.signal(signal.SIGCHLD, signal.SIG_DFL)
-            os.setsid()
-            ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, int(signal.SIGKILL))
+            if forkable:
+                os.setsid()
+                ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, int(signal.SIGKILL))
             with channel:
                 channel.send(str(os.getpid()).encode())
             return json.loads(message), descriptors
@@ -92,7 +95,8 @@ def main(descriptor: str, *library_parent: str) -> None:
     shortcuts.before_import()
     with shortcuts.rendered_changelog():
         import_module("open_webui.env")
-    import_module("open_webui.main")
+    with shortcuts.remembered_routes():
+        import_module("open_webui.main")
     lines.save()
     shortcuts.after_import()
 

@@ -1,11 +1,12 @@
 """Every change that a preloaded server makes to a third-party library. docs/architecture.md lists them."""
 
 import asyncio
+import copy
 import functools
 import gc
 import sys
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from importlib import import_module
 from pathlib import Path
@@ -23,6 +24,8 @@ _LATE_IMPORTS = (
     "uvicorn.protocols.websockets.auto",
 )
 _rendered: dict[str, Any] = {}
+# The markup of each of the changelog's entries, by the id of its tag.
+_entries: dict[int, str] = {}
 
 
 def render_changelog(backend: Path) -> None:
@@ -32,6 +35,7 @@ def render_changelog(backend: Path) -> None:
             text = changelog.read_text(encoding="utf-8")
             html = _rendered[text] = import_module("markdown").markdown(text)
             _rendered[html] = import_module("bs4").BeautifulSoup(html, "html.parser")
+            _entries.update({id(entry): str(entry) for entry in _rendered[html].find_all("li")})
 
 
 @contextmanager
@@ -43,7 +47,49 @@ def rendered_changelog() -> Iterator[None]:
         for library, name in [("markdown", "markdown"), ("bs4", "BeautifulSoup")] if _rendered else []:
             module = import_module(library)
             patches.enter_context(patch.object(module, name, remembered(getattr(module, name))))
+        if _entries:
+            tag = import_module("bs4").Tag
+            patches.enter_context(patch.object(tag, "__str__", lambda each: _entries.get(id(each)) or repr(each)))
         yield
+
+
+@contextmanager
+def remembered_routes() -> Iterator[None]:
+    """FastAPI analyses a dependency again for each route, and a route again when its router is included."""
+
+    def renaming(real: Any) -> Any:
+        unnamed = _once(functools.partial(real, "unnamed"))
+
+        def create(name: str, *arguments: Any, **named: Any) -> Any:
+            field = copy.copy(unnamed(*arguments, **named))
+            field.name = name
+            return field
+
+        return create
+
+    with ExitStack() as patches:
+        for library, name, remembering in (
+            ("fastapi.dependencies.utils", "get_typed_signature", _once),
+            ("fastapi.dependencies.utils", "analyze_param", _once),
+            ("fastapi.routing", "create_model_field", renaming),
+        ):
+            with suppress(ImportError, AttributeError):  # Another FastAPI may be built in another way.
+                module = import_module(library)
+                patches.enter_context(patch.object(module, name, remembering(getattr(module, name))))
+        yield
+
+
+def _once(real: Any) -> Callable[..., Any]:
+    """Remember results by the identity of the arguments: some cannot be hashed, and `0 == False`."""
+    known: dict[tuple[Any, ...], tuple[Any, ...]] = {}
+
+    def call(*arguments: Any, **named: Any) -> Any:
+        key = (*named, *map(id, (*arguments, *named.values())))
+        if key not in known:
+            known[key] = real(*arguments, **named), arguments, named  # Kept alive, so that no id is used again.
+        return known[key][0]
+
+    return call
 
 
 def before_import() -> None:

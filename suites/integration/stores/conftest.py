@@ -13,17 +13,11 @@ from harness.services.milvus import start_milvus
 from harness.services.pgvector import start_pgvector
 
 STAND_INS = {"qdrant": Qdrant, "weaviate": Weaviate, "opensearch": OpenSearch}
-# A server that connects while it is imported cannot be forked. Saying so spares the attempt.
-PLAIN_START = {"UVICORN_WORKERS": 1}
 SETTINGS = {
-    # With no connection left open, this one can be.
+    # With no connection left open, this one can be forked.
     "chroma": {"CHROMA_HTTP_HEADERS": "Connection=close"},
-    "pgvector": PLAIN_START,
     "qdrant-shared": {"ENABLE_QDRANT_MULTITENANCY_MODE": True},
     "qdrant": {"ENABLE_QDRANT_MULTITENANCY_MODE": False},
-    "milvus": PLAIN_START,
-    "weaviate": PLAIN_START,
-    "opensearch": {},
 }
 
 
@@ -52,7 +46,7 @@ def store(store_name, fake, service, programs):
 
 @pytest.fixture
 def server(store_name, store, package_instance_with):
-    server = package_instance_with(store.env | SETTINGS[store_name])
+    server = package_instance_with(store.env | SETTINGS.get(store_name, {}))
     if store_name == "milvus":
         server.allow_traceback("limit None: '>' not supported", because="see the known bug about edits")
     return server

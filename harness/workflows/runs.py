@@ -11,10 +11,14 @@ from typing import NoReturn
 
 import pytest
 
+import harness
 from harness.errors import HarnessError, tail
 from harness.plugin.results import RESULTS, Result
-from harness.project import ROOT, SUITES, pytest_options
-from harness.target.model import PINNED
+from harness.project import ENVS, ROOT, SUITES, pytest_options
+from harness.settings import Settings
+from harness.target.cache import digest
+from harness.target.checkout import tree_digest
+from harness.target.model import PINNED, Target
 from harness.target.spec import ReleaseSpec, parse, without_credentials
 
 # The suites that test a target.
@@ -78,6 +82,13 @@ def environment_for(target: str) -> dict[str, str]:
     unset = ["OPEN_WEBUI_SOURCE_DIR"]
     unset += ["OPEN_WEBUI_BUILD_DIR", "OWUI_TEST_VERSION"] if isinstance(parse(target), ReleaseSpec) else []
     return {"OWUI_TEST_TARGET": target, **dict.fromkeys(unset, "")}
+
+
+def results_key(settings: Settings, target: Target, *trees: Path) -> str:
+    """Changes with whatever could change a result. `trees` hold the tests and the code under test."""
+    ours = Path(harness.__file__).parent, ENVS
+    facts = settings.bearing_on_results, target.version, str(target.python), os.environ.get("PYTEST_ADDOPTS", "")
+    return digest(*facts, *map(tree_digest, (*ours, *trees)))
 
 
 def collect(suite: str, arguments: Sequence[str], stem: Path) -> dict[str, Result]:

@@ -9,18 +9,16 @@ from pathlib import Path
 from typing import Any
 from unittest.mock import patch
 
-import harness
 from harness.errors import HarnessError, SetupError
 from harness.instance.environment import UNMEASURED
 from harness.instance.http import ok
 from harness.instance.instance import Instance
 from harness.instance.run import start_run
 from harness.plugin.results import RESULTS, Result
-from harness.project import ENVS, SUITES
+from harness.project import SUITES
 from harness.settings import read_settings
 from harness.steps import run_tool, step
 from harness.target.cache import cached, digest, is_complete, prune
-from harness.target.checkout import tree_digest
 from harness.target.resolve import prepare
 from harness.workflows import runs
 from harness.workflows.standalone import echoing_site
@@ -34,11 +32,10 @@ class Side:
             self.settings = read_settings()
         self.target = prepare(self.settings).model_copy(update={"chosen_by": name})
         code = self.target.code
-        trees = [Path(harness.__file__).parent, SUITES, ENVS, code.backend / "open_webui"]
+        trees = [SUITES, code.backend / "open_webui"]
         trees += [code.frontend] if code.frontend and not code.is_release else []
         trees += [code.source / "src", code.source / "static"] if code.source else []
-        facts = self.settings.bearing_on_results, self.target.version, str(self.target.python)
-        self._key = digest(*facts, *map(tree_digest, trees), os.environ.get("PYTEST_ADDOPTS", ""))
+        self._key = runs.results_key(self.settings, self.target, *trees)
 
     def boot(self) -> Any:
         """Its `openapi` and its `defaults`. A run leaves the network for good, so this takes another process."""

@@ -2,21 +2,18 @@
 
 import gzip
 import json
-import os
 import shutil
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-import harness
 from harness.errors import HarnessError
 from harness.plugin.results import RESULTS
-from harness.project import ENVS, SUITES
+from harness.project import SUITES
 from harness.sandbox.scratch import Scratch
 from harness.settings import Settings
 from harness.steps import step
 from harness.target.cache import cached, digest, prune
-from harness.target.checkout import tree_digest
 from harness.target.model import Target
 from harness.workflows import runs
 from harness.workflows.mutate import copies
@@ -63,9 +60,7 @@ def measure(
     settings: Settings, target: Target, selection: Sequence[str], scratch: Scratch, reports: Path, *, again: bool
 ) -> Reach:
     backend = target.code.backend
-    trees = Path(harness.__file__).parent, SUITES / SUITE, ENVS
-    facts = settings.bearing_on_results, str(backend), str(target.python), target.version
-    key = digest(*facts, *map(tree_digest, trees), *selection, os.environ.get("PYTEST_ADDOPTS", ""))
+    key = digest(runs.results_key(settings, target, SUITES / SUITE), str(backend), *selection)
 
     def build(entry: Path) -> None:
         stem = reports / "reach"

@@ -6,8 +6,7 @@ Inputs arrive as the variables INPUT_<NAME>. What is printed has been matched or
 import json
 import os
 import re
-import sys
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from harness.errors import HarnessError
 from harness.settings import read_settings
@@ -68,9 +67,10 @@ def _release(version: str) -> str:
     return str(spec.version or Archives(read_settings()).index.releases()[-1])
 
 
+def main(_: Sequence[str]) -> int:
+    print(*(f"{name}={value}" for name, value in plan(os.environ).items()), sep="\n")
+    return 0
+
+
 if __name__ == "__main__":
-    try:
-        print(*(f"{name}={value}" for name, value in plan(os.environ).items()), sep="\n")
-    except HarnessError as error:
-        print(error, file=sys.stderr)
-        sys.exit(2)
+    runs.exit_with(main)

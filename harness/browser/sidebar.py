@@ -26,6 +26,7 @@ class Sidebar:
     def open(cls, page: Page) -> "Sidebar":
         """It is closed in a new browser."""
         page.get_by_role("button", name="Open Sidebar", exact=True).click()
+        wait_until_at_rest(page.locator("body"))
         return cls(page)
 
     def chat(self, title: str) -> Locator:

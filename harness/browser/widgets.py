@@ -19,6 +19,11 @@ def toast(page: Page, text: str) -> Locator:
     return page.locator("[data-sonner-toast]").filter(has_text=text).first
 
 
+def wait_until_toasts_are_gone(page: Page) -> None:
+    """For a click in their corner. A toast that slides under the pointer stays, and covers the target for good."""
+    toast(page, "").wait_for(state="detached")
+
+
 def dialog(page: Page) -> Locator:
     """The topmost dialog."""
     return page.get_by_role("dialog").last

@@ -4,7 +4,7 @@ import re
 
 from playwright.sync_api import Locator, Page
 
-from harness.browser.widgets import choose, dialog
+from harness.browser.widgets import choose, dialog, wait_until_toasts_are_gone
 
 _MENU = re.compile(r"^More: |^More Options$| Menu$")
 
@@ -28,6 +28,7 @@ class Listing:
         choose(self.page, entry)
 
     def import_json(self, content: bytes, entry: str = "Import JSON") -> None:
+        wait_until_toasts_are_gone(self.page)
         self.page.get_by_role("button", name="Open create menu").click()
         with self.page.expect_file_chooser() as chooser:
             choose(self.page, entry)

@@ -139,6 +139,8 @@ def test_a_pipelines_valve_is_shown_and_sent_back_changed(admin, page_for, conne
     settings.save()
 
     assert listener.wait_for("/rhyme/valves/update").json() == {"scheme": "AABB"}
+    # The tab fetches the valves again, and the listener has to outlive that.
+    expect(settings.field("Scheme")).to_have_value("ABAB")
 
 
 @pytest.mark.since("0.12.1")

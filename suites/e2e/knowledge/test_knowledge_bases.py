@@ -171,7 +171,7 @@ def test_deleting_one_knowledge_base_spares_the_other(author, base, page_for):
 @pytest.mark.journey
 def test_knowledge_picked_with_a_hash_reaches_the_model(author, base, page_for, upstream):
     upstream.queue(reply.text("It is 4711"))
-    chat = ChatPage(page_for(author))
+    chat = ChatPage.load(page_for(author, None))
 
     chat.input.press_sequentially("#Hand")
     chat.page.get_by_role("button", name="Handbook").first.click()

@@ -30,6 +30,8 @@ def open_editor(page_for, person, model):
 def save(editor):
     editor.save_button.click()
     expect(toast(editor.page, "successfully")).to_be_visible()
+    # The editor leaves for the list, which would cross a navigation of the test's.
+    expect(editor.page).to_have_url(re.compile(f"{PATH}$"))
 
 
 @pytest.mark.journey

@@ -67,7 +67,7 @@ def test_a_taken_command_is_refused_and_the_draft_stays(author, page_for):
 def test_a_shared_prompt_asks_for_its_variable_and_is_sent(admin, user, page_for, upstream):
     prompts.create(admin, "Tell {{USER_NAME}} about {{topic}}.", "Briefing", command="briefing", readers=[user])
     upstream.queue(reply.text("They buzz"))
-    chat = ChatPage(page_for(user))
+    chat = ChatPage.load(page_for(user, None))
 
     chat.input.press_sequentially("/briefi")
     chat.page.get_by_role("button", name="briefing").click()

@@ -80,7 +80,7 @@ def test_a_stale_editor_does_not_overwrite_a_newer_version(author, page_for):
 def test_a_shared_skill_picked_in_the_input_reaches_the_model(admin, user, page_for, upstream, trigger):
     skills.create(admin, "Answer in limericks.", "Verse", readers=[user])
     upstream.queue(reply.text("There once was"))
-    chat = ChatPage(page_for(user))
+    chat = ChatPage.load(page_for(user, None))
 
     chat.input.press_sequentially(f"{trigger}Vers")
     chat.page.get_by_role("button", name="Verse").click()

@@ -164,6 +164,9 @@ def send(client: Client, text: str, *, socket: Socket | None = None, **options: 
     """Send a message without waiting for the reply. The options are those of `request_body`."""
     socket = socket or Socket(client)
     body = request_body(socket, text, **options)
+    if not client.instance.target.has("0.10.0"):
+        # What later became the default, in which a model is offered tools and calls them itself.
+        body["params"] = {"function_calling": "native"} | body["params"]
     began = len(socket.received)
     accepted = ok(client.post("/api/chat/completions", json=body))
     return Turn(client, socket, accepted["chat_id"], body["id"], accepted["task_ids"], began)

@@ -34,6 +34,8 @@ class Sidebar:
 
     def chat_menu(self, title: str, *entries: str) -> Locator:
         """Open a chat's menu, and follow a path through it."""
+        self.chat(title).wait_for()
+        wait_until_at_rest(self.root)  # The button shows only while the row is under the pointer.
         self.chat(title).hover()
         self.chat(title).get_by_label("Chat Menu").click()
         return self._follow(entries)

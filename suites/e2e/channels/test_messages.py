@@ -6,6 +6,7 @@ from playwright.sync_api import expect
 
 from harness import reply
 from harness.browser.channel import ChannelPage
+from harness.browser.chat import ChatPage
 from harness.browser.widgets import confirm, dialog
 from harness.client import channels, prompts
 from harness.instance.http import ok
@@ -234,6 +235,7 @@ def test_an_attached_file_reaches_the_other_members(admin, user, open_channel, c
 
     screen.root.locator("input[type=file]").set_input_files(menu)
     expect(screen.root.get_by_text("menu.txt")).to_be_visible()
+    ChatPage(screen.page).wait_until_uploaded("menu.txt")  # Before 0.12.0, a message does not wait for its files.
     screen.send("For today")
 
     expect(screen.message("For today")).to_contain_text("menu.txt")

@@ -27,6 +27,7 @@ def test_an_archived_chat_leaves_the_sidebar(user, page_for):
 
 def test_the_open_chat_can_be_archived_from_its_own_menu(user, page_for):
     chat = ChatPage(page_for(user, f"/c/{chats.create(user, 'Finished').id}"))
+    expect(chat.replies).to_have_count(1)
 
     chat.act("Archive")
 

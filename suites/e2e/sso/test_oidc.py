@@ -38,7 +38,9 @@ def test_a_person_signs_in_at_the_provider_and_out_of_both(server, provider, pag
     assert ok(server.client(AuthPage(page).token).get("/api/v1/auths/"))["email"] == person["email"]
 
     page.get_by_role("button", name="User menu").click()
-    choose(page, "Sign Out")
+    # A refused request can bring up the form before the browser has been to the provider.
+    with page.expect_event("domcontentloaded"):
+        choose(page, "Sign Out")
 
     # From 0.11.2 the provider is asked to send the person back.
     ending = "Continue with Company" if target.has("0.11.2") else "You are signed out"

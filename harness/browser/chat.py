@@ -97,7 +97,10 @@ class ChatPage:
         self._follow(self.composer.get_by_label("More", exact=True), entries)
 
     def switch_on(self, *entries: str) -> None:
-        """Follow a path through the Integrations menu, and close it."""
+        """Follow a path through the Integrations menu, and close it.
+
+        Open the screen with `load`: if the message box takes the focus meanwhile, Escape switches everything off.
+        """
         self.composer.get_by_label("Integrations", exact=True).click()
         for entry in entries:
             # The name of a submenu is followed by the number of its entries.

@@ -56,9 +56,10 @@ def test_a_standard_call_says_that_its_voice_failed_and_listens_again(instance, 
     speech.fail("error", "/speech")
     upstream.queue(reply.text(SENTENCES[0]))
 
-    muted_call.ask("When does it leave?")
+    muted_call.send("When does it leave?")
 
     expect(toast(muted_call.page, "External")).to_be_visible()
+    muted_call.wait_until_finished()
     expect(muted_call.page.get_by_text("Listening...")).to_be_visible()
 
 

@@ -26,6 +26,7 @@ def test_an_uploaded_file_reaches_the_model_and_is_cited(user, page_for, upstrea
     chat.send("What is the gate code?")
 
     expect(chat.replies).to_contain_text(["It is on file"])
+    chat.wait_until_finished()
     expect(chat.message("What is the gate code?")).to_contain_text("gate.txt")
     assert FACT in str(sent(upstream.chat_requests()[0]))
     chat.button("View source: gate.txt").click()

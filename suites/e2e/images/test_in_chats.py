@@ -14,7 +14,7 @@ from harness.fakes.media.easel import MODEL, WIDTH, Drawn
 def test_a_picture_that_the_model_drew_is_shown_kept_and_downloaded(user, configure, images, page_for, upstream):
     configure("images", **images.generation("comfyui"))
     upstream.queue(reply.tool_call("generate_image", {"prompt": "A grey cat"}), reply.text("Here is your cat"))
-    chat = ChatPage(page_for(user))
+    chat = ChatPage.load(page_for(user, None))
     preview = chat.button("Show image preview")
 
     chat.switch_on("Image")
@@ -33,7 +33,7 @@ def test_a_picture_that_fails_is_said_to_have_failed(user, configure, images, pa
     configure("models", DEFAULT_MODEL_PARAMS={"function_calling": "legacy"})
     images.fail("error")
     upstream.queue(reply.text("Sorry"))
-    chat = ChatPage(page_for(user))
+    chat = ChatPage.load(page_for(user, None))
 
     chat.switch_on("Image")
     chat.ask("Draw my cat")

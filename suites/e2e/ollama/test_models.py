@@ -61,6 +61,8 @@ def test_one_model_is_pulled_and_another_deleted(manager, ollama):
     expect(manager.get_by_text("50%")).to_be_visible()
     hold.release()
     expect(toast(manager.page, "successfully downloaded")).to_be_visible()
+    # The box is emptied when the progress bar goes, which moves what is below it.
+    expect(manager.get_by_placeholder("mistral:7b")).to_have_value("")
     manager.get_by_role("combobox").select_option(QWEN)
     manager.get_by_role("button", name="Delete Model").click()
     confirm(manager.page)

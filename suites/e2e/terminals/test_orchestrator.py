@@ -50,7 +50,7 @@ def test_a_page_shown_in_a_reply_comes_from_the_chats_own_terminal(user, page_fo
 def test_a_file_attached_to_a_first_message_lands_in_that_chats_terminal(user, page_for, connect_terminals, upstream):
     managed = connect_terminals(user, config=PER_CHAT | {"chat_uploads": "filesystem"})
     upstream.queue(reply.text("Got it"))
-    chat = ChatPage(page_for(user))
+    chat = ChatPage.load(page_for(user, None))
     TerminalPane(chat.page).pick(managed.name)
     chat.upload("report.txt", b"All well")
     expect(chat.composer).to_contain_text("report.txt")

@@ -75,7 +75,7 @@ def test_an_mcp_tool_asks_with_a_form(user, page_for, upstream, fake, configure)
     kitchen.offer("book", Question("How many are you?", guests))
     configure("tool_servers", **tool_servers.listing(tool_servers.mcp(kitchen)))
     upstream.queue(reply.tool_call("kitchen_book"), reply.text("Booked"))
-    chat = ChatPage(page_for(user))
+    chat = ChatPage.load(page_for(user, None))
     chat.switch_on("Tools", "Kitchen")
     chat.send("Book a table")
 

@@ -68,7 +68,7 @@ def attach(chat, *urls):
 @pytest.mark.usefixtures("searches_first")
 def test_a_search_shows_its_sites_and_the_reply_cites_them(user, page_for, upstream, engine, ferry):
     upstream.queue(reply.task("queries", ["ferry times"]), reply.text("At nine [1]."))
-    chat = ChatPage(page_for(user))
+    chat = ChatPage.load(page_for(user, None))
 
     chat.switch_on("Web Search")
     chat.ask(QUESTION)
@@ -87,7 +87,7 @@ def test_a_failed_search_is_shown_above_the_reply(server, user, page_for, upstre
     server.allow_traceback("process_web_search", because="the engine fails")
     engine.fail("error")
     upstream.queue(reply.task("queries", ["ferry times"]), reply.text("I do not know."))
-    chat = ChatPage(page_for(user))
+    chat = ChatPage.load(page_for(user, None))
 
     chat.switch_on("Web Search")
     chat.ask(QUESTION)
@@ -102,7 +102,7 @@ def test_the_model_searches_once_the_person_has_agreed(server, configure, user, 
     configure("retrieval", web=warning, on=server)
     calls = reply.tool_call("search_web", {"query": "ferry times"}), reply.tool_call("fetch_url", {"url": ferry.link})
     upstream.queue(*calls, reply.text("At nine."))
-    chat = ChatPage(page_for(user))
+    chat = ChatPage.load(page_for(user, None))
 
     chat.composer.get_by_label("Integrations", exact=True).click()
     choose(chat.page, "Web Search")

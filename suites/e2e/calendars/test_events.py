@@ -72,7 +72,6 @@ def test_a_weekly_event_shows_again_a_week_later(user, calendar, month):
     assert [each["start_at"] for each in events_of(user, month)] == [at(month, 15, 7), at(month, 22, 7)]
 
 
-@pytest.mark.regression(31302, fixed_in="0.12.0")
 def test_moving_an_event_to_another_day_moves_its_end_too(user, calendar, month):
     url = add_event(user, "Dentist", at(month, 15, 7))
     calendar.press("Next")

@@ -136,7 +136,6 @@ def test_someone_added_to_a_group_sees_it_without_a_reload(admin, user, general,
     expect(screen.texts).to_have_text(["Welcome aboard"])
 
 
-@pytest.mark.regression(31375, fixed_in="0.12.0")
 def test_a_reply_begun_in_one_channel_is_not_carried_into_the_next(admin, user, general, lunch, open_general):
     general.post(admin, "Any news?")
     lunch.post(admin, "Soup today")

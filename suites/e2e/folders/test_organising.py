@@ -68,7 +68,6 @@ def test_a_double_click_renames_a_folder(user, open_sidebar):
     wait_for(lambda: tree(user), {"Trips": None}.__eq__, what="the new name to be stored")
 
 
-@pytest.mark.regression(31379, fixed_in="0.12.0")
 def test_a_folder_name_of_spaces_is_refused(user, page_for):
     sidebar = Sidebar.open(page_for(user))
 

@@ -142,7 +142,6 @@ def test_a_chat_is_deleted_only_after_confirming(user, page_for):
     assert titles(user) == ["Spared"]
 
 
-@pytest.mark.regression(33068, fixed_in="0.12.4")
 def test_deleting_the_open_chat_leads_to_an_empty_one(user, page_for, upstream):
     saved = chats.create(user, "Capitals", "France?", "Paris")
     upstream.queue(reply.text("Hello"))

@@ -40,7 +40,9 @@ def test_a_task_shows_the_model_the_chat_and_returns_its_answer(user, upstream, 
     assert content(made) == f'{{"{task}": "Broth"}}'
 
 
-@pytest.mark.parametrize("route", TASKS)
+@pytest.mark.parametrize(
+    "route", [pytest.param(route, marks=pytest.mark.since("0.10.0") if route == "auto" else ()) for route in TASKS]
+)
 def test_an_admins_template_replaces_the_default(user, upstream, configure, route):
     configure("tasks", ENABLE_AUTOCOMPLETE_GENERATION=True, **{TASKS[route][1]: "{{USER_NAME}}: {{prompt}}"})
     upstream.queue(reply.text("Broth"))

@@ -9,13 +9,13 @@ from harness.chat import MODEL, SECOND_MODEL, UNLISTED_MODEL, ask, conversation,
 from harness.client import models
 from harness.instance.http import ok
 
-pytestmark = pytest.mark.since("0.10.0")
-
 
 def side_by_side(person, *model_ids):
-    columns = [{"model_id": model, "message_id": f"reply-{n}"} for n, model in enumerate(model_ids)]
-    turn = send(person.client(), "Hello", model=model_ids[0], message_ids=columns)
-    return [replace(turn, message_id=column["message_id"]) for column in columns]
+    replies = {model: f"reply-{n}" for n, model in enumerate(model_ids)}
+    columns = [{"model_id": model, "message_id": id_} for model, id_ in replies.items()]
+    message_ids = columns if person.instance.target.has("0.10.0") else replies
+    turn = send(person.client(), "Hello", model=model_ids[0], message_ids=message_ids)
+    return [replace(turn, message_id=id_) for id_ in replies.values()]
 
 
 def test_each_model_gets_a_reply_of_its_own(user, upstream):

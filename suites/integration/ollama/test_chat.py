@@ -13,7 +13,9 @@ HELLO = {"model": LLAMA, "messages": [{"role": "user", "content": "Hello"}]}
 both_ways = pytest.mark.parametrize("stream", [True, False], ids=["streamed", "whole"])
 
 
-@both_ways
+@pytest.mark.parametrize(
+    "stream", [True, pytest.param(False, marks=pytest.mark.since("0.10.0"))], ids=["streamed", "whole"]
+)
 def test_a_reply_is_stored_with_its_reasoning_and_counts(user, ollama, stream):
     ollama.queue(reply.text(reply.reasoning("A greeting"), "Good ", "morning", usage=(12, 8)))
 
@@ -91,7 +93,6 @@ def test_a_presets_system_prompt_stays_after_a_tool_call(admin, ollama):
     assert prompts == [["Talk like a pirate."]] * 2
 
 
-@pytest.mark.since("0.11.1")
 def test_earlier_reasoning_goes_back_in_ollamas_own_field(user, ollama):
     ollama.queue(reply.text(reply.reasoning("A greeting"), "Hi"), reply.text("Bye"))
     first = ask(user.client(), "Hello", model=LLAMA)

@@ -48,6 +48,7 @@ def test_a_chat_goes_through_the_compatible_route(user, claude):
     assert (answer.content, len(claude.requests(f"{claude.root}/chat/completions"))) == ("Good morning", 1)
 
 
+@pytest.mark.since("0.11.0")
 @pytest.mark.regression(27675, fixed_in="0.11.1")
 def test_a_message_passes_unchanged_under_the_connections_key(instance, user, fake):
     claude = fake(Anthropic)
@@ -63,7 +64,7 @@ def test_a_message_passes_unchanged_under_the_connections_key(instance, user, fa
     assert answered.json()["content"] == [{"type": "text", "text": "Hi"}]
 
 
-@pytest.mark.since("0.11.1")
+@pytest.mark.since("0.11.0")
 def test_a_stream_keeps_its_signed_thinking_and_tool_calls(user, claude):
     claude.queue(reply.text(reply.reasoning("Hm"), "Let me see", reply.call("weather", {"city": "Oslo"})))
 
@@ -73,7 +74,7 @@ def test_a_stream_keeps_its_signed_thinking_and_tool_calls(user, claude):
     assert (thinking.signature, text.text, call.input) == ("scripted", "Let me see", {"city": "Oslo"})
 
 
-@pytest.mark.since("0.11.1")
+@pytest.mark.since("0.11.0")
 def test_anthropics_own_error_reaches_the_caller(user, claude):
     claude.queue(reply.error(429, "Slow down"))
 
@@ -83,7 +84,7 @@ def test_anthropics_own_error_reaches_the_caller(user, claude):
     assert refusal.value.body["error"] == {"type": "rate_limit_error", "message": "Slow down"}
 
 
-@pytest.mark.since("0.11.1")
+@pytest.mark.since("0.11.0")
 @pytest.mark.parametrize("how", ["malformed", "empty"])
 def test_an_unreadable_token_count_is_a_bad_gateway(user, claude, how):
     claude.fail(how, "/count_tokens")

@@ -73,7 +73,6 @@ def test_a_tool_is_run_on_the_server_and_the_tab_is_asked_again(admin):
     assert (turn.wait().content, conversation(again["form_data"])[-1]) == ("It is 3", ("tool", "The sum is 3"))
 
 
-@pytest.mark.since("0.11.4")
 def test_someone_else_cannot_write_into_the_reply(user, make_user):
     tab, stranger = tab_of(user, STREAMING), Socket(make_user().client())
     turn = send(user.client(), "Hello", socket=tab, **OWN)

@@ -27,6 +27,15 @@ def test_a_prefix_tells_two_models_of_one_name_apart(instance, user, upstream, s
     assert (listed[MODEL]["tags"], listed[f"lab.{MODEL}"]["tags"]) == ([], [{"name": "trial"}])
 
 
+def test_a_new_connection_is_listed_at_once_though_the_list_is_cached(instance, admin, configure, second):
+    configure("connections", ENABLE_BASE_MODELS_CACHE=True)
+    assert f"lab.{MODEL}" not in models.listed(admin)
+
+    connections.add(instance, second, public=False, prefix_id="lab")
+
+    assert f"lab.{MODEL}" in models.listed(admin)
+
+
 def test_without_a_prefix_the_first_connection_answers(instance, user, upstream, second):
     connections.add(instance, second, public=False)
     upstream.queue(reply.text("From the first"))
@@ -44,7 +53,7 @@ def test_an_open_model_does_not_open_its_prefixed_namesake(instance, admin, user
     assert statuses == [403, 200]
 
 
-@pytest.mark.regression(28929, fixed_in="0.11.1")
+@pytest.mark.since("0.11.1")
 @pytest.mark.parametrize(
     ("kind", "name"), [(Ollama, "lab.llama:1b"), (Anthropic, "lab.Claude Small")], ids=["ollama", "anthropic"]
 )
@@ -63,18 +72,25 @@ def test_a_prefix_is_taken_off_for_embeddings(instance, user, second):
     assert second.wait_for("/v1/embeddings").json() == {"model": MODEL, "input": "otters"}
 
 
-@pytest.mark.since("0.11.4")
-def test_a_connections_headers_are_filled_in_for_each_chat(instance, admin, make_user, second):
+@pytest.mark.parametrize(
+    ("template", "filled"),
+    [
+        pytest.param("Chat {{CHAT_ID}}", "Chat {chat}", id="chat"),
+        pytest.param("{{USER_NAME}}", "Zo%C3%AB%0D%0AX-Extra: 1", id="name"),
+        pytest.param("{{USER_GROUPS}} {{CHAT_ID}}", "Cooks {chat}", id="groups", marks=pytest.mark.since("0.11.0")),
+        pytest.param("{{AUTH_TYPE}}", "jwt", id="sign-in", marks=pytest.mark.since("0.11.4")),
+    ],
+)
+def test_a_connections_headers_are_filled_in_for_each_chat(instance, admin, make_user, second, template, filled):
     user = make_user(name="Zoë\r\nX-Extra: 1")
     groups.create(admin, "Cooks", members=[user])
-    headers = {"X-Who": "{{USER_NAME}}", "X-Where": "{{USER_GROUPS}} {{CHAT_ID}} {{AUTH_TYPE}}"}
-    connections.add(instance, second, prefix_id="lab", headers=headers)
+    connections.add(instance, second, prefix_id="lab", headers={"X-About": template})
     second.queue(reply.text("Hi"))
 
     answer = ask(user.client(), "Hello", model=f"lab.{MODEL}")
 
-    sent = second.wait_for("/v1/chat/completions").headers
-    assert (sent["x-who"], sent["x-where"]) == ("Zo%C3%AB%0D%0AX-Extra: 1", f"Cooks {answer.chat_id} jwt")
+    sent = [each.headers["x-about"] for each in second.requests("/v1/chat/completions")]
+    assert sent == [filled.format(chat=answer.chat_id)]
 
 
 @pytest.mark.parametrize("auth_type", ["session", "none"])

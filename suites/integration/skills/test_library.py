@@ -29,14 +29,24 @@ def test_a_taken_id_does_not_overwrite_its_skill(admin):
     assert admin.client().get(skill.url).json()["content"] == "First"
 
 
-def test_writing_and_exporting_skills_take_permissions(user):
+def test_writing_skills_takes_a_permission(user):
     form = {"id": "tax", "name": "Tax", "content": "Cite"}
     assert user.client().post("/api/v1/skills/create", json=form).status_code == 401
 
     groups.permit(user, "workspace.skills")
 
     assert user.client().post("/api/v1/skills/create", json=form).status_code == 200
+
+
+@pytest.mark.since("0.10.0")
+def test_exporting_skills_takes_a_permission_of_its_own(user):
+    groups.permit(user, "workspace.skills")
+    skill = skills.create(user)
     assert user.client().get("/api/v1/skills/export").is_client_error
+
+    groups.permit(user, "workspace.skills_export")
+
+    assert skill.id in user.client().get("/api/v1/skills/export").text
 
 
 @pytest.mark.parametrize(

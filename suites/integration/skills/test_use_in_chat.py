@@ -51,7 +51,6 @@ def test_other_skills_are_listed_and_read_on_demand(admin, user, upstream):
     assert "Latin" not in answer.tool_results[1]
 
 
-@pytest.mark.since("0.11.4")
 def test_code_that_looks_like_a_mention_reaches_the_model_unchanged(user, upstream):
     upstream.queue(reply.text("A loop"))
 

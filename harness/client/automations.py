@@ -26,7 +26,12 @@ class Automation:
 
     def wait_for_runs(self, owner: Actor) -> Any:
         """The finished runs, newest first, as soon as there is one."""
-        return wait_for(lambda: ok(owner.client().get(f"{self.url}/runs")), what=f"a run of {self.name}")
+        client = owner.client()
+        runs = wait_for(lambda: ok(client.get(f"{self.url}/runs")), what=f"a run of {self.name}")
+        if not owner.instance.target.has("0.12.2") and (chat_id := runs[0]["chat_id"]):
+            # These releases record a run when its reply begins.
+            wait_for(lambda: not ok(client.get(f"/api/tasks/chat/{chat_id}"))["task_ids"], what="the end of its reply")
+        return runs
 
 
 def form(

@@ -4,11 +4,13 @@ from typing import Any
 
 import httpx
 
+from harness.client import config as settings
 from harness.client.actors import Actor
 from harness.client.grants import EVERYONE, Principals, grants
 from harness.fakes.tools.mcp import McpServer
 from harness.fakes.tools.openapi import OpenApiServer
 from harness.instance.http import Client, ok
+from harness.instance.instance import Instance
 
 Json = dict[str, Any]
 
@@ -62,6 +64,13 @@ def register(admin: Actor, server: McpServer, **form: Any) -> httpx.Response:
 
 def listing(*connections: Json) -> Json:
     return {"TOOL_SERVER_CONNECTIONS": list(connections)}
+
+
+def allow_personal(instance: Instance, allowed: bool = True) -> None:
+    """Set Direct Integrations for this test. Releases without that switch always allow a person's own servers."""
+    if instance.target.has("0.11.4") or not allowed:
+        instance.until_test_ends.enter_context(settings.preserved(instance.client(), "connections"))
+        settings.change(instance.client(), "connections", ENABLE_DIRECT_INTEGRATIONS=allowed)
 
 
 def listed(person: Actor) -> dict[str, Json]:

@@ -98,7 +98,6 @@ def test_the_scheduler_runs_what_is_due_but_not_what_is_paused(package_instance_
     assert chats.titles(owner.client().get(f"{chats.URL}/")) == ["Due"]
 
 
-@pytest.mark.since("0.12.2")
 def test_a_run_whose_reply_fails_is_recorded_as_an_error(instance, admin, upstream):
     instance.allow_traceback("Out of credit", because="the server logs why the automation failed")
     automation = automations.create(admin)

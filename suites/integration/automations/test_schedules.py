@@ -119,6 +119,7 @@ def test_an_automation_cannot_file_its_chats_in_somebody_elses_folder(admin, use
     assert names(user) == []
 
 
+@pytest.mark.since("0.11.0")
 @pytest.mark.parametrize(
     ("method", "path", "body", "changes"),
     [
@@ -142,6 +143,7 @@ def test_an_automation_is_its_owners_alone(cast, method, path, body, changes):
     assert outcome.changed == ({"owner"} if changes else set())
 
 
+@pytest.mark.since("0.11.0")
 def test_others_can_neither_list_nor_run_an_automation(admin, make_user):
     other, automation = make_user("admin"), automations.create(admin)
 

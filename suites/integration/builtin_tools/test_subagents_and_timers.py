@@ -4,7 +4,7 @@ import pytest
 
 from harness import reply
 from harness.chat import ask, conversation, offered_tools, send, use_tool
-from harness.client import folders, knowledge, models
+from harness.client import folders, knowledge, models, tool_servers
 from harness.instance.http import ok
 from harness.wait import wait_for
 
@@ -148,8 +148,8 @@ def test_a_sub_agent_keeps_to_the_knowledge_of_its_chats_folder(admin, delegated
 
 
 @pytest.mark.regression(31424, fixed_in="0.12.0")
-def test_a_sub_agent_gets_the_persons_own_tools(configure, delegated, listener):
-    configure("connections", ENABLE_DIRECT_INTEGRATIONS=True)
+def test_a_sub_agent_gets_the_persons_own_tools(instance, delegated, listener):
+    tool_servers.allow_personal(instance)
     own = {"url": listener.url, "specs": [{"name": "count_spoons", "parameters": {"type": "object"}}]}
 
     assert "count_spoons" in offered_tools(delegated(tool_servers=[own]))

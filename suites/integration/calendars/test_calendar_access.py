@@ -39,7 +39,7 @@ def test_readers_see_a_calendar_and_its_events(cast, shared):
             {"access_grants": []},
             {"owner", "admin"},
             id="share",
-            marks=pytest.mark.since("0.12.3"),
+            marks=pytest.mark.since("0.12.4"),
         ),
         pytest.param("POST", "default", None, {"owner"}, id="make default"),
         pytest.param("DELETE", "delete", None, {"owner", "admin"}, id="delete"),

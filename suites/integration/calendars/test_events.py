@@ -84,6 +84,7 @@ def test_events_are_found_by_title_description_and_place(user):
     assert (found["total"], [event["title"] for event in found["items"]]) == (3, ["Ferry", "Lunch"])
 
 
+@pytest.mark.since("0.10.0")
 @pytest.mark.parametrize(
     ("start", "rule", "days"),
     [
@@ -101,6 +102,7 @@ def test_an_event_repeats_by_its_rule(user, start, rule, days):
 
 
 @pytest.mark.regression(27774, fixed_in="0.11.1")
+@pytest.mark.since("0.10.0")
 def test_a_repeat_keeps_its_local_time_when_the_clocks_change(user):
     ok(user.client().post("/api/v1/auths/update/timezone", json={"timezone": "Europe/Berlin"}))
 
@@ -110,6 +112,7 @@ def test_a_repeat_keeps_its_local_time_when_the_clocks_change(user):
 
 
 @pytest.mark.regression(31605, fixed_in="0.12.0")
+@pytest.mark.since("0.10.0")
 def test_a_repeat_that_runs_past_midnight_shows_on_the_next_day(user):
     calendar.personal(user).add(user, "Shift", "2040-03-05 23:00", "2040-03-06 01:00", rrule="FREQ=WEEKLY")
 

@@ -89,7 +89,7 @@ def test_a_terminal_is_for_admins_and_those_it_is_granted_to(
     "change",
     [
         pytest.param({"config": {"access_grants": []}}, id="grant withdrawn"),
-        pytest.param({"enabled": False}, id="switched off", marks=pytest.mark.since("0.11.0")),
+        pytest.param({"enabled": False}, id="switched off"),
     ],
 )
 def test_a_terminal_that_was_taken_away_has_no_files_and_no_shell(user, workshop, open_terminal, change):

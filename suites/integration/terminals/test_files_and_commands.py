@@ -34,7 +34,6 @@ def test_a_running_command_takes_input_and_can_be_ended(user, workshop):
     assert ok(client.get(f"{running}/status"))["status"] != "running"
 
 
-@pytest.mark.since("0.11.4")
 def test_people_who_share_a_terminal_see_only_their_own_commands(instance, user, make_user, open_terminal):
     bob = make_user()
     shared = connect(instance, open_terminal, user, bob)

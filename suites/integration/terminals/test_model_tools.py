@@ -173,7 +173,6 @@ def test_a_model_is_told_of_the_terminals_skills_and_can_open_one(user, workshop
     assert "Sort by date first" in str(opened)
 
 
-@pytest.mark.since("0.11.4")
 @pytest.mark.parametrize("is_open", [True, False], ids=["open", "closed"])
 def test_tools_for_the_users_shell_come_only_while_it_is_open(instance, user, open_terminal, upstream, is_open):
     workshop, tab = connect(instance, open_terminal, user), Socket(user.client())
@@ -199,7 +198,7 @@ def test_a_model_can_type_into_the_users_shell(user, workshop, upstream):
     shell.wait_for("makes 42")
 
 
-@pytest.mark.since("0.11.4")
+@pytest.mark.since("0.10.0")
 def test_a_model_keeps_its_own_terminal_in_a_channel(admin, user, workshop, open_terminal, upstream, configure):
     configure("admin", ENABLE_CHANNELS=True)
     builder = models.create(admin, "Builder", meta={"terminalId": workshop.id}, readers=[user])
@@ -212,7 +211,6 @@ def test_a_model_keeps_its_own_terminal_in_a_channel(admin, user, workshop, open
     assert (open_terminal.home / "menu.txt").read_text() == "Soup"
 
 
-@pytest.mark.since("0.11.4")
 def test_a_chat_with_a_personal_terminal_is_answered(admin, listener, upstream):
     tab = Socket(admin.client())
     tab.answer("events", lambda _: {"data": None})

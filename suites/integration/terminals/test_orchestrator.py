@@ -10,8 +10,6 @@ from harness.client.terminals import CONFIG, PER_CHAT, URL, Shell, printed, save
 from harness.instance.http import ok
 from harness.wait import wait_for
 
-pytestmark = pytest.mark.since("0.11.0")
-
 ALWAYS = {"user_shell_tools": "always"}
 
 
@@ -65,6 +63,7 @@ def test_the_model_and_the_file_browser_both_go_through_the_policy(user, termina
     assert [path for path in paths if not path.startswith(f"/p/{managed.policy_id}/")] == []
 
 
+@pytest.mark.since("0.11.0")
 def test_a_policy_is_saved_read_back_and_applied(user, connect_terminals, manage):
     managed, policy = connect_terminals(user), {"env": {"TEAM": "kitchen"}, "idle_timeout_minutes": 5}
 
@@ -75,6 +74,7 @@ def test_a_policy_is_saved_read_back_and_applied(user, connect_terminals, manage
     assert managed.of(user).run("echo $TEAM") == "kitchen"
 
 
+@pytest.mark.since("0.11.0")
 def test_a_lifecycle_is_saved_and_read_back(terminals, connect_terminals, manage):
     managed, lifecycle = connect_terminals(), {"reset": {"schedule": "@weekly", "timezone": "UTC"}}
 
@@ -85,6 +85,7 @@ def test_a_lifecycle_is_saved_and_read_back(terminals, connect_terminals, manage
     assert manage("lifecycle", managed).json()["data"] == lifecycle
 
 
+@pytest.mark.since("0.11.0")
 def test_open_webui_keeps_no_copy_of_a_policy(instance, connect_terminals):
     managed = connect_terminals()
 
@@ -95,6 +96,7 @@ def test_open_webui_keeps_no_copy_of_a_policy(instance, connect_terminals):
     assert not stored.keys() & {"policy", "lifecycle"}
 
 
+@pytest.mark.since("0.10.0")
 @pytest.mark.parametrize(("reset", "kept"), [(False, True), (True, False)], ids=["refresh", "reset"])
 def test_only_a_reset_empties_a_terminal_and_only_that_persons(user, make_user, connect_terminals, manage, reset, kept):
     managed, bob = connect_terminals(EVERYONE, policy={"storage": "1Gi"}), make_user()
@@ -108,6 +110,7 @@ def test_only_a_reset_empties_a_terminal_and_only_that_persons(user, make_user, 
     assert managed.of(bob).read("draft.txt") == "Unsent"
 
 
+@pytest.mark.since("0.10.0")
 def test_a_refresh_asks_for_idle_terminals_only_and_no_reset_by_default(terminals, connect_terminals, manage):
     managed = connect_terminals()
 
@@ -117,7 +120,14 @@ def test_a_refresh_asks_for_idle_terminals_only_and_no_reset_by_default(terminal
     assert sent == {"policy_id": managed.policy_id, "only_idle": True, "reset": False}
 
 
-@pytest.mark.parametrize("action", ["policy", "lifecycle", "refresh"])
+@pytest.mark.parametrize(
+    "action",
+    [
+        pytest.param("policy", marks=pytest.mark.since("0.11.0")),
+        pytest.param("lifecycle", marks=pytest.mark.since("0.11.0")),
+        pytest.param("refresh", marks=pytest.mark.since("0.10.0")),
+    ],
+)
 @pytest.mark.parametrize(("failure", "status"), [("error", 500), ("malformed", 400), ("cut", 400)])
 def test_an_orchestrators_failure_reaches_the_admin(admin, terminals, action, failure, status):
     terminals.fail(failure)
@@ -128,6 +138,7 @@ def test_an_orchestrators_failure_reaches_the_admin(admin, terminals, action, fa
     assert failed.json()["detail"]
 
 
+@pytest.mark.since("0.11.0")
 def test_a_wrong_key_changes_no_policy(connect_terminals, manage):
     managed = connect_terminals(policy={"cpu_limit": "1"})
 

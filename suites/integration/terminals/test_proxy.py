@@ -44,9 +44,7 @@ def test_a_chat_in_the_address_becomes_the_session(user, overheard, listener, me
     ("fields", "expected"),
     [
         pytest.param({"auth_type": "bearer"}, "Bearer terminal-key", id="key"),
-        pytest.param(
-            {"key": " terminal-key\n"}, "Bearer terminal-key", id="pasted key", marks=pytest.mark.since("0.10.0")
-        ),
+        pytest.param({"key": " terminal-key\n"}, "Bearer terminal-key", id="pasted key"),
         pytest.param({"auth_type": "session"}, "Bearer {token}", id="session"),
         pytest.param({"auth_type": "none"}, "", id="none"),
     ],
@@ -86,7 +84,6 @@ def test_an_answer_has_one_date_and_one_server_header(user, workshop):
     assert [len(answer.headers.get_list(name)) for name in ("date", "server")] == [1, 1]
 
 
-@pytest.mark.since("0.11.4")
 def test_a_redirect_is_not_followed(user, overheard, listener):
     elsewhere = listener.route("GET", "/elsewhere", optional=True)
     listener.route("GET", "/page", lambda _: RedirectResponse(elsewhere))
@@ -103,7 +100,7 @@ def test_a_redirect_is_not_followed(user, overheard, listener):
         pytest.param("%2e%2e/outside", id="encoded"),
         pytest.param("%25252e%25252e/outside", id="encoded thrice"),
         pytest.param("a/..%5c..%5coutside", id="backslash", marks=pytest.mark.regression(27198, fixed_in="0.11.0")),
-        pytest.param(".%09./outside", id="tab", marks=pytest.mark.since("0.11.4")),
+        pytest.param(".%09./outside", id="tab"),
     ],
 )
 def test_a_path_cannot_leave_the_terminals_address(user, overheard, listener, path):
@@ -117,7 +114,6 @@ def test_a_path_cannot_leave_the_terminals_address(user, overheard, listener, pa
     assert refused.status_code == 400
 
 
-@pytest.mark.since("0.11.4")
 @pytest.mark.parametrize("path", ["/api/v1/policies", "/api/v1/status", "/api/v1/terminals/refresh"])
 def test_an_orchestrators_admin_routes_are_not_passed_on(user, overheard, listener, path):
     listener.route("GET", "/api/v1/other")

@@ -104,7 +104,7 @@ def test_a_filter_decides_which_tools_can_be_called(upstream, user, kind, connec
     ("options", "expected"),
     [
         pytest.param({"auth_type": "bearer", "key": "secret"}, "Bearer secret", id="bearer"),
-        pytest.param({"auth_type": "bearer"}, None, id="bearer without a key", marks=pytest.mark.since("0.11.3")),
+        pytest.param({"auth_type": "bearer"}, None, id="bearer without a key"),
         pytest.param({"auth_type": "none", "key": "left over"}, None, id="none"),
         pytest.param({"auth_type": "session", "key": "left over"}, "Bearer {token}", id="session"),
         pytest.param({"key": "secret", "headers": {"Authorization": "Token own"}}, "Token own", id="own header"),

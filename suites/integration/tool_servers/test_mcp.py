@@ -62,7 +62,6 @@ def test_a_session_is_ended_with_the_reply(use, kitchen):
     kitchen.wait_for("/mcp", lambda each: each.method == "DELETE" and each.headers["mcp-session-id"] == session)
 
 
-@pytest.mark.since("0.11.4")
 def test_every_page_of_a_long_list_of_tools_is_offered(use, upstream, kitchen):
     kitchen.script.page_size = 2
     for name in "bake", "boil", "fry", "wash":

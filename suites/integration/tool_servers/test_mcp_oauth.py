@@ -18,6 +18,8 @@ def authority(fake, kitchen):
 
 @pytest.fixture
 def connected(admin, kitchen, authority, connect):
+    # Before 0.10.0 the scopes are taken from here alone, a fault that is for the test of registering to show.
+    authority.metadata = {"scopes_supported": kitchen.scopes}
     connect(mcp_with_oauth(admin, kitchen))
 
 
@@ -86,7 +88,6 @@ def test_each_person_calls_with_their_own_token(user, make_user, kitchen, author
     assert [grant.person for grant in grants] == list(people.values())
 
 
-@pytest.mark.since("0.12.0")
 @pytest.mark.usefixtures("connected")
 def test_after_disconnecting_the_tools_are_out_of_reach(instance, upstream, user, make_user):
     instance.allow_traceback("Auth required", because="the person has no token")
@@ -98,10 +99,22 @@ def test_after_disconnecting_the_tools_are_out_of_reach(instance, upstream, user
 
     assert disconnected.json() is True
     assert (is_authorized(user), is_authorized(other)) == (False, True)
-    assert user.client().get(f"/api/v1/tools/id/{KITCHEN}/specs").status_code == 401
     upstream.queue(reply.text("No soup"))
     ask(user.client(), "Soup?", tool_ids=[KITCHEN])
     assert "kitchen_cook" not in offered_tools(upstream.chat_requests()[0])
+
+
+@pytest.mark.since("0.12.0")
+@pytest.mark.usefixtures("connected")
+def test_after_disconnecting_the_tools_dialog_asks_for_a_sign_in(instance, user):
+    instance.allow_traceback("Auth required", because="the person has no token")
+    specs = f"/api/v1/tools/id/{KITCHEN}/specs"
+    Authorization(user).finish()
+    assert user.client().get(specs).status_code == 200
+
+    user.client().delete("/api/v1/auths/oauth/sessions/mcp:kitchen")
+
+    assert user.client().get(specs).status_code == 401
 
 
 @pytest.mark.usefixtures("connected")
@@ -145,7 +158,6 @@ def test_a_callback_that_fails_says_so_and_stores_nothing(instance, user, author
     assert not is_authorized(user)
 
 
-@pytest.mark.since("0.11.4")
 @pytest.mark.usefixtures("connected")
 def test_an_authorization_cannot_be_finished_as_someone_else(instance, user, make_user):
     instance.allow_traceback("handle_callback", because="the callback is refused")

@@ -4,10 +4,8 @@ import pytest
 
 from harness import reply
 from harness.chat import ask, offered_tools, use_tool
-from harness.client import groups
+from harness.client import groups, tool_servers
 from harness.client.sockets import Socket
-
-pytestmark = pytest.mark.since("0.11.4")
 
 READ_BOOK = {"name": "read_book", "parameters": {"type": "object", "properties": {"title": {"type": "string"}}}}
 
@@ -17,8 +15,8 @@ def own(library):
     return [{"url": library.url, "specs": [READ_BOOK]}]
 
 
-def test_the_call_goes_to_the_persons_tab_and_not_to_the_server(upstream, user, configure, library, own):
-    configure("connections", ENABLE_DIRECT_INTEGRATIONS=True)
+def test_the_call_goes_to_the_persons_tab_and_not_to_the_server(instance, upstream, user, library, own):
+    tool_servers.allow_personal(instance)
     groups.permit(user, "features.direct_tool_servers")
     tab = Socket(user.client())
     tab.answer("events", lambda _: [{"pages": 412}, {"content-type": "application/json"}])
@@ -38,8 +36,8 @@ def test_the_call_goes_to_the_persons_tab_and_not_to_the_server(upstream, user, 
         pytest.param(False, True, id="direct integrations off", marks=pytest.mark.since("0.12.4")),
     ],
 )
-def test_a_persons_own_tools_need_the_feature_and_the_permission(upstream, user, configure, own, enabled, permitted):
-    configure("connections", ENABLE_DIRECT_INTEGRATIONS=enabled)
+def test_a_persons_own_tools_need_the_feature_and_the_permission(instance, upstream, user, own, enabled, permitted):
+    tool_servers.allow_personal(instance, enabled)
     groups.permit(user, *["features.direct_tool_servers"] * permitted)
     upstream.queue(reply.text("Hello"))
 

@@ -102,7 +102,6 @@ def test_an_edit_takes_effect_in_the_next_chat(kind, admin, user, plugin, greeti
     assert greeting(user) == "Howdy you."
 
 
-@pytest.mark.since("0.12.0")
 def test_an_edit_that_does_not_load_leaves_the_plugin_working(instance, admin, user, plugin, greeting):
     instance.allow_traceback("SyntaxError", because="the source is broken on purpose")
 

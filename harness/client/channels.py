@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from harness.client.actors import Actor
-from harness.client.grants import Principals, create_shared
+from harness.client.grants import Principals, create_shared, grants
 from harness.client.sockets import Socket
 from harness.instance.http import ok
 
@@ -48,6 +48,13 @@ def create(
 ) -> Channel:
     form = {"name": name, **fields}
     return Channel(create_shared(owner, "/api/v1/channels/create", form, readers, writers)["id"], name)
+
+
+def share(admin: Actor, channel: Channel, *, readers: Principals = (), writers: Principals = ()) -> None:
+    """Replace a standard channel's grants. Before 0.12.4, they were saved with the rest of its settings."""
+    path = "access/update" if admin.instance.target.has("0.12.4") else "update"
+    form = {"name": channel.name, "access_grants": grants(readers, writers)}
+    ok(admin.client().post(f"{channel.url}/{path}", json=form))
 
 
 def group(owner: Actor, members: Iterable[Actor] = (), name: str = "team", **fields: Any) -> Channel:

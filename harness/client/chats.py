@@ -7,6 +7,7 @@ from typing import Any
 
 import httpx
 
+from harness.chat import Answer
 from harness.client.actors import Actor
 from harness.client.folders import Folder
 from harness.client.grants import Principals, grants
@@ -107,6 +108,11 @@ def branch(record: dict[str, Any]) -> list[dict[str, Any]]:
     return messages[::-1]
 
 
+def text(message: dict[str, Any]) -> str:
+    """A stored message's text. 0.10 keeps a model's reply only as its output items."""
+    return str(message["content"] or Answer("", message, []).content)
+
+
 def shown(chat: httpx.Response) -> list[str]:
     """The texts on that branch."""
-    return [message["content"] for message in branch(ok(chat))]
+    return [text(message) for message in branch(ok(chat))]

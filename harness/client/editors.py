@@ -1,5 +1,6 @@
 """A note that is open in a tab: a Yjs document, kept in step over a socket."""
 
+import secrets
 from typing import Any
 
 from pycrdt import Doc, Text
@@ -14,7 +15,10 @@ class Editor:
 
     def __init__(self, person: Actor, note: Note) -> None:
         self.socket, self._note = Socket(person.client()), note
-        self._doc: Doc[Text] = Doc()
+        # The event that tells the note's open tabs of a save over HTTP.
+        self.save_event = "events:note" if person.instance.target.has("0.11.0") else "note-events"
+        # A browser's id has 32 bits. Older servers cut a longer one short, which reorders concurrent edits.
+        self._doc: Doc[Text] = Doc(client_id=secrets.randbits(32))
         self._text = self._doc.get("text", type=Text)
         self.socket.call("join-note", {"auth": {"token": person.token}, "note_id": note.id})
         self.send("ydoc:document:join", user_id=person.id, user_name=person.name)

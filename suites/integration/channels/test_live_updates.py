@@ -1,7 +1,6 @@
 import pytest
 
 from harness.client import channels, groups
-from harness.client.grants import grants
 from harness.client.sockets import Socket
 from harness.instance.http import ok
 from harness.wait import wait_for
@@ -153,7 +152,6 @@ def test_nothing_is_heard_without_the_permission_for_channels(server, ann, bob, 
 
 
 @over_websocket
-@pytest.mark.since("0.12.4")
 @pytest.mark.parametrize("via", ["user", "group"])
 def test_a_revoked_grant_ends_live_messages_for_that_reader_alone(server, ann, bob, make_user, via):
     kept = make_user(on=server)
@@ -163,7 +161,7 @@ def test_a_revoked_grant_ends_live_messages_for_that_reader_alone(server, ann, b
     channel.post(ann, "Before")
     channels.wait_for_event(tab, "message")
 
-    ann.client().post(f"{channel.url}/access/update", json={"access_grants": grants([kept])})
+    channels.share(ann, channel, readers=[kept])
 
     channel.post(ann, "After")
     assert heard_so_far(tab, bob) == ["Before"]
@@ -171,7 +169,6 @@ def test_a_revoked_grant_ends_live_messages_for_that_reader_alone(server, ann, b
 
 
 @over_websocket
-@pytest.mark.since("0.12.0")
 def test_leaving_a_group_closes_the_tabs_that_listened_through_it(ann, bob):
     group = groups.create(ann, members=[bob])
     channel = channels.create(ann, readers=[group])

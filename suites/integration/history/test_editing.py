@@ -52,16 +52,33 @@ def test_a_saved_branch_is_shown_and_the_old_one_is_kept(user):
     assert stored.json()["chat"]["history"]["messages"][question]["childrenIds"] == [first, "again"]
 
 
-@pytest.mark.since("0.10.0")
-def test_a_save_from_a_stale_tab_loses_no_newer_message(user, upstream):
+@pytest.fixture
+def stale_tab(user, upstream):
+    """A chat's address, and what a tab holds that has missed its second turn."""
     [first] = talk(user, upstream, 1)
     stale = ok(user.client().get(first.chat_url))["chat"]
     next_request(user, upstream, first)
+    return first.chat_url, stale
 
-    saved = user.client().post(first.chat_url, json={"chat": stale})
+
+@pytest.mark.regression(25657, fixed_in="0.10.0")
+def test_a_save_from_a_stale_tab_loses_no_newer_message(user, stale_tab):
+    url, stale = stale_tab
+
+    saved = user.client().post(url, json={"chat": stale})
 
     assert saved.status_code == 200
-    assert shown(user.client().get(first.chat_url)) == ["Q1", "A1", "Next", "Fine"]
+    messages = ok(user.client().get(url))["chat"]["history"]["messages"]
+    assert sorted(map(chats.text, messages.values())) == ["A1", "Fine", "Next", "Q1"]
+
+
+@pytest.mark.regression(27618, fixed_in="0.12.0")
+def test_a_chat_opens_at_its_latest_reply_after_a_save_from_a_stale_tab(user, stale_tab):
+    url, stale = stale_tab
+
+    ok(user.client().post(url, json={"chat": stale}))
+
+    assert shown(user.client().get(url)) == ["Q1", "A1", "Next", "Fine"]
 
 
 @pytest.mark.since("0.10.0")

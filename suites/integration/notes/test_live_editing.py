@@ -24,11 +24,11 @@ def heard_before_now(editor, person, since=0):
     marker = notes.create(person, "Marker")
     editor.socket.call("join-note", {"auth": {"token": person.token}, "note_id": marker.id})
     ok(person.client().post(f"{marker.url}/update", json={"title": "Now"}))
-    editor.socket.wait_for("events:note", lambda event: event["id"] == marker.id)
+    editor.socket.wait_for(editor.save_event, lambda event: event["id"] == marker.id)
     return [
         name
         for name, data in editor.socket.received[since:]
-        if name.startswith("ydoc:") or (name == "events:note" and data["id"] != marker.id)
+        if name.startswith("ydoc:") or (name == editor.save_event and data["id"] != marker.id)
     ]
 
 
@@ -191,7 +191,7 @@ def test_a_save_reaches_the_open_tabs(admin, user):
 
     ok(admin.client().post(f"{note.url}/update", json={"title": "New", "data": {"content": {"md": "Tea"}}}))
 
-    event = reader.socket.wait_for("events:note")
+    event = reader.socket.wait_for(reader.save_event)
     assert (event["id"], event["title"], event["data"]["content"]["md"]) == (note.id, "New", "Tea")
 
 
@@ -205,13 +205,14 @@ def test_readers_follow_a_note_live_and_only_writers_type(cast, via):
 
     for name, tab in tabs.items():
         tab.send(UPDATE, **drafts[name])
+    # Before the save, which unshares the note on releases that have #30175.
+    latecomer = Editor(cast.reader, note)
     ok(cast.owner.client().post(f"{note.url}/update", json={"title": "New"}))
 
-    latecomer = Editor(cast.reader, note)
     latecomer.socket.wait_for(STATE)
     assert set(latecomer.text.split()) == {"writer", "admin", "owner"}
     heard = heard_before_now(tabs["reader"], cast.reader)
-    assert (heard.count(UPDATE), heard.count("events:note")) == (3, 1)
+    assert (heard.count(UPDATE), heard.count(latecomer.save_event)) == (3, 1)
     assert heard_before_now(tabs["stranger"], cast.stranger) == []
 
 
@@ -290,6 +291,3 @@ def test_a_writer_who_becomes_a_reader_follows_and_cannot_type(admin, user):
     demoted.type(" and mine")
     assert UPDATE not in heard_before_now(owner, admin)
     saved(note, admin, "Mine")
-
-
-# not asserted

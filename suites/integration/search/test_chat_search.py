@@ -18,7 +18,7 @@ def search(person, text):
         pytest.param("night train", id="question"),
         pytest.param("Vienna", id="answer"),
         pytest.param("it's", id="quote"),
-        pytest.param("ПОЕЗД", id="other alphabet", marks=pytest.mark.since("0.11.2")),
+        pytest.param("ПОЕЗД", id="other alphabet"),
         pytest.param("vienna holiday train", id="any order", marks=pytest.mark.since("0.11.1")),
         pytest.param(
             "поезд ночной",

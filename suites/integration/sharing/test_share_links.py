@@ -24,12 +24,19 @@ def test_a_link_shows_a_snapshot_until_it_is_updated(user, make_user):
     link = chats.share(user, chat, readers=[bob])
     ok(user.client().post(f"{chat.url}/messages/{chat.message_ids[1]}", json={"content": "Edited"}))
     assert shown(bob.client().get(link.url)) == ["Question", "Answer"]
-    assert bob.client().get(chat.url).status_code == 401
 
     updated = user.client().post(f"{chat.url}/share")
 
     assert updated.json()["share_id"] == link.id
     assert shown(bob.client().get(link.url)) == ["Question", "Edited"]
+
+
+def test_a_links_reader_cannot_open_the_chat_behind_the_snapshot(user, make_user):
+    bob, chat = make_user(), chats.create(user)
+
+    link = chats.share(user, chat, readers=[bob])
+
+    assert [bob.client().get(url).status_code for url in (link.url, chat.url)] == [200, 401]
 
 
 def test_a_new_link_is_private(cast):
@@ -147,16 +154,22 @@ def test_a_clone_of_a_shared_chat_outlives_the_original(user, make_user):
     assert shown(bob.client().get(f"{URL}/{clone['id']}")) == ["Question", "Answer"]
 
 
-@pytest.mark.since("0.12.0")
-@pytest.mark.parametrize("replies", [False, True], ids=["snapshot", "live"])
-def test_readers_are_not_given_the_owners_settings(user, make_user, replies):
+@pytest.mark.parametrize(
+    ("replies", "actions"),
+    [
+        pytest.param(False, ["clone/shared"], id="snapshot"),
+        pytest.param(False, ["fork"], id="fork of a snapshot", marks=pytest.mark.since("0.12.0")),
+        pytest.param(True, ["clone/shared", "fork"], id="live", marks=pytest.mark.since("0.12.0")),
+    ],
+)
+def test_readers_are_not_given_the_owners_settings(user, make_user, replies, actions):
     bob, document = make_user(), chats.document("Plan", "Question", "Answer")
     chat = chats.restore(user, document | {"params": {"system": "Private prompt"}}, variables={"a": "Private value"})
     link = chats.share(user, chat, readers=[bob], replies=replies)
     assert "Private prompt" in user.client().get(link.url).text
 
     opened = bob.client().get(link.url)
-    copies = [bob.client().post(f"{URL}/{link.id}/{action}") for action in ("clone/shared", "fork")]
+    copies = [bob.client().post(f"{URL}/{link.id}/{action}") for action in actions]
 
     for response in opened, *copies:
         assert shown(response) == ["Question", "Answer"]

@@ -49,14 +49,7 @@ def test_readers_see_a_folder_and_all_that_is_below_it(cast, shared):
             id="allow replies",
             marks=pytest.mark.since("0.12.0"),
         ),
-        pytest.param(
-            "POST",
-            "/access/update",
-            {"access_grants": []},
-            {"owner", "admin"},
-            id="share",
-            marks=pytest.mark.since("0.12.0"),
-        ),
+        pytest.param("POST", "/access/update", {"access_grants": []}, {"owner", "admin"}, id="share"),
         pytest.param("DELETE", "", None, {"owner", "admin"}, id="delete"),
     ],
 )
@@ -108,6 +101,7 @@ def test_writers_cannot_change_the_owners_chats(cast, shared, method, path, body
     assert outcome.allowed == outcome.changed == people
 
 
+@pytest.mark.since("0.12.4")
 def test_sharing_a_folder_needs_the_permission(user, make_user):
     bob, folder = make_user(), folders.create(user)
 

@@ -92,6 +92,9 @@ def surroundings(run: Run, provider_url: str) -> Iterator[Surroundings]:
             "OPENBLAS_NUM_THREADS": "1",
             "JE_ARROW_MALLOC_CONF": "background_thread:false",
         }
+        if not run.target.has("0.11.0"):
+            # Saving a connection leaves the old list of models cached for a second. With 0 it would stay for good.
+            env["MODELS_CACHE_TTL"] = "-1"
         if run.exposed:
             env |= dict.fromkeys(["http_proxy", "https_proxy", "all_proxy"], nowhere)
             env |= {"no_proxy": f"{HOST},localhost", "RES_OPTIONS": "attempts:0", guard.EXPOSED: "1"}

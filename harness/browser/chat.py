@@ -7,6 +7,10 @@ from playwright.sync_api import Locator, Page
 
 from harness.browser.widgets import choose, icon_button
 
+_REPLY = "#response-content-container"
+# Before 0.12.1 a reply holds the hidden buttons for a selection, and their words would count as its text.
+_WITH_BUTTONS = ":has(> [id^=floating-buttons-])"
+
 
 class ChatPage:
     def __init__(self, page: Page) -> None:
@@ -21,7 +25,7 @@ class ChatPage:
         # Questions and replies, with their buttons, in the order shown.
         self.messages = self.log.locator("> [role=listitem], > * > [role=listitem]")
         # The text of each reply.
-        self.replies = page.locator("#response-content-container")
+        self.replies = page.locator(f"{_REPLY}:not({_WITH_BUTTONS}), {_REPLY}{_WITH_BUTTONS} > :first-child")
         self.merge_button = icon_button(self.log, "Merge Responses")
         self.formulas = self.replies.locator(".katex annotation")
         self.code = self.replies.locator(".cm-content")

@@ -50,7 +50,6 @@ def test_the_first_tab_stop_skips_the_sidebar(user, page_for):
     expect(create).to_be_focused()
 
 
-@pytest.mark.regression(32017, fixed_in="0.12.0")
 def test_settings_hold_the_focus_and_give_it_back_to_the_user_menu(user, page_for, target):
     page = page_for(user, "/notes")
     expect(page.get_by_placeholder("Search Notes")).to_be_visible()

@@ -59,7 +59,6 @@ def test_signing_in_leads_to_the_page_that_was_asked_for(user, page_for):
     expect(auth.page).to_have_url(f"/c/{chat.id}")
 
 
-@pytest.mark.regression(31334, fixed_in="0.12.0")
 def test_a_shared_chat_is_shown_after_the_sign_in_that_its_link_asks_for(user, page_for):
     chat = chats.create(user, "Trip", "Where to?", "To the coast")
     share = ok(user.client().post(f"{chat.url}/share"))["share_id"]

@@ -16,7 +16,6 @@ from harness.wait import wait_for
 pytestmark = pytest.mark.since("0.11.0")
 
 
-@pytest.mark.regression(28148, fixed_in="0.11.1")
 def test_an_admin_adds_a_terminal_on_a_page_without_https(instance, admin, page_for, open_terminal, preserve):
     preserve("terminal_servers")
     page = page_for(admin, path_of("admin:integrations"))
@@ -38,7 +37,6 @@ def test_an_admin_adds_a_terminal_on_a_page_without_https(instance, admin, page_
 
 
 @pytest.mark.since("0.11.4")
-@pytest.mark.regression(30410, fixed_in="0.12.0")
 def test_a_personal_terminal_serves_the_model_through_the_browser(admin, page_for, open_terminal, configure, upstream):
     configure("connections", ENABLE_DIRECT_INTEGRATIONS=True)
     mine = {"name": "Laptop", "url": open_terminal.url, "key": open_terminal.key, "enabled": False}

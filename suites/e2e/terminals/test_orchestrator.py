@@ -12,7 +12,6 @@ from harness.client.terminals import PER_CHAT
 pytestmark = pytest.mark.since("0.11.1")
 
 
-@pytest.mark.regression(32418, fixed_in="0.12.2")
 def test_files_are_previewed_and_saved_in_the_chats_own_terminal(user, page_for, connect_terminals):
     managed, chat = connect_terminals(user, config=PER_CHAT), chats.create(user, "Site", "Hello", "Hi")
     own = managed.of(user, chat.id)

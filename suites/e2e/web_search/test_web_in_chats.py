@@ -78,7 +78,7 @@ def test_a_search_shows_its_sites_and_the_reply_cites_them(user, page_for, upstr
     chat.log.get_by_text("Searched 1 site").click()
     expect(chat.log.get_by_role("link", name="Ferry")).to_have_attribute("href", ferry.link)
     wait_until_at_rest(chat.log)
-    chat.replies.get_by_role("button", name=re.compile("^View source")).click()
+    chat.log.get_by_role("button", name=re.compile("^View source")).click()
     expect(dialog(chat.page)).to_contain_text(NINE)
 
 

@@ -25,5 +25,6 @@ def form(rating: int = 1, model: str = MODEL, *, against: str | None = None, **d
     return {"type": "rating", "data": {"rating": rating, "model_id": model, "sibling_model_ids": siblings, **data}}
 
 
-def give(person: Actor, rating: int = 1, model: str = MODEL, **options: Any) -> Feedback:
-    return Feedback(ok(person.client().post(f"{URL}/feedback", json=form(rating, model, **options)))["id"])
+def give(person: Actor, rating: int = 1, model: str = MODEL, *, chat_id: str | None = None, **options: Any) -> Feedback:
+    body = form(rating, model, **options) | ({"meta": {"chat_id": chat_id}} if chat_id else {})
+    return Feedback(ok(person.client().post(f"{URL}/feedback", json=body))["id"])

@@ -106,7 +106,8 @@ def test_tokens_rank_people_and_are_compared_with_the_period_before(ann, figures
 
 
 def test_a_models_page_shows_its_chats_ratings_and_tags(ann, figures):
-    feedback.give(ann, -1, "org/small")
+    rated = ok(ann.client().get(f"{chats.URL}/"))[0]
+    feedback.give(ann, -1, "org/small", chat_id=rated["id"])
 
     listed, overview = figures("models/org/small/chats"), figures("models/org/small/overview")
 

@@ -13,9 +13,9 @@ def server(package_instance_with, provider):
     """One server for most of this area, with everything turned on that only the environment can."""
     switches = [
         "BYPASS_MODEL_ACCESS_CONTROL",
-        "ENABLE_LOCAL_WEB_FETCH",
         "ENABLE_OAUTH_BACKCHANNEL_LOGOUT",
         "ENABLE_OAUTH_TOKEN_EXCHANGE",
+        "ENABLE_RAG_LOCAL_WEB_FETCH",
         "ENABLE_SCIM",
     ]
     scim = {"SCIM_TOKEN": "token-for-scim", "SCIM_AUTH_PROVIDER": "oidc"}

@@ -38,7 +38,6 @@ def test_an_automation_is_found_by_a_chinese_word(admin):
 
 
 @pytest.mark.regression(27717, fixed_in="0.11.1")
-@pytest.mark.since("0.10.0")
 def test_a_model_searches_the_calendar_without_an_end_date(admin, upstream):
     calendar.personal(admin).add(admin, "Dentist", "2040-03-05 09:00")
 

@@ -20,7 +20,7 @@ def test_more_hanging_replies_than_database_connections_hold_up_nobody(cluster, 
     assert {turn.wait().content for turn, _ in stories} == {"Once upon a time"}
 
 
-@pytest.mark.since("0.11.1")
+@pytest.mark.since("0.11.0")
 def test_a_silent_stream_ends_with_an_error_and_the_chat_goes_on(instance_with, make_user, upstream):
     server = instance_with({"AIOHTTP_CLIENT_STREAM_IDLE_TIMEOUT": 2})
     server.allow_traceback("Timeout", because="the provider hangs")

@@ -1,7 +1,5 @@
 """A server is killed in the middle of a reply."""
 
-import pytest
-
 from harness import reply
 from harness.chat import ask, begin_story
 from harness.client import chats, notes
@@ -41,7 +39,6 @@ def test_the_other_server_carries_on_when_one_is_killed(cluster, customer, upstr
     assert customer.stored() == ["Remember the milk", "Noted"]
 
 
-@pytest.mark.since("0.11.4")
 def test_a_killed_servers_reply_stops_counting_as_running(cluster, customer):
     turn, _ = customer.begin_story()
     running = f"/api/tasks/chat/{turn.chat_id}"

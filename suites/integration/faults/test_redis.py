@@ -60,7 +60,6 @@ def test_a_reply_can_be_stopped_from_the_other_server_after_redis_was_away(clust
     assert turn.wait().content == "Once upon"
 
 
-@pytest.mark.since("0.11.4")
 def test_chats_are_saved_while_redis_is_down_and_live_updates_return_with_it(cluster, customer):
     cluster.allow_traceback(OUTAGE, because="Redis is down")
     cluster.redis.stop()

@@ -42,9 +42,8 @@ def test_a_server_finds_its_redis_through_a_sentinel(started, try_start, options
     assert actors.signed_in_as(owner.client()) is None
 
 
-@pytest.mark.since("0.12.1")
 def test_sessions_and_chats_outlive_a_failover(started, cluster_with, customer_of):
-    sentinel = started(start_sentinel)
+    sentinel = started(start_sentinel, sentinel_password=False)
     cluster = cluster_with(sentinel.env)
     cluster.allow_traceback(r"redis\.", because="the master dies")
     customer = customer_of(cluster)

@@ -66,6 +66,8 @@ def test_a_list_of_chats_takes_no_query_for_each_chat(cluster, person, path):
     assert 0 < many <= few + SLACK["queries"]
 
 
+# Before, Redis was sent the whole reply anew with each chunk.
+@pytest.mark.since("0.12.3")
 def test_a_long_stream(cluster, person, upstream):
     def cost_of(chunks):
         upstream.queue(reply.text(*["Twenty letters here. "] * chunks))

@@ -66,13 +66,8 @@ def test_only_tokens_of_trusted_applications_are_taken(strict_server, provider):
     assert [request.form()["token"] for request in provider.requests("/introspect")] == [*tokens, "never-issued"]
 
 
-@pytest.mark.parametrize(
-    "place",
-    [
-        pytest.param("user info", marks=pytest.mark.since("0.11.1")),
-        pytest.param("token", marks=pytest.mark.since("0.12.0")),
-    ],
-)
+@pytest.mark.since("0.10.0")
+@pytest.mark.parametrize("place", ["user info", "token"])
 def test_an_exchange_applies_the_role_and_the_groups(server, provider, set_oauth, place):
     person, claims = provider.sign_in(), {"roles": ["admin"], "groups": ["Sales"]}
     account = sso.sign_in(server).account()
@@ -88,7 +83,7 @@ def test_an_exchange_applies_the_role_and_the_groups(server, provider, set_oauth
     assert sso.groups_of(server, account) == {"Sales"}
 
 
-@pytest.mark.since("0.11.4")
+@pytest.mark.since("0.10.0")
 def test_an_exchange_without_readable_roles_is_refused_where_roles_are_mapped(server, provider, set_oauth):
     token = provider.access_token(provider.sign_in())
     sso.sign_in(server)

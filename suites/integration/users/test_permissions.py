@@ -133,11 +133,11 @@ def test_sharing_needs_its_permission(admin, user, make_user, turn_off, turn_on,
 @pytest.mark.parametrize(
     ("permission", "ui"),
     [
-        case("settings.interface", {"widescreenMode": True}, since("0.11.4")),
+        case("settings.interface", {"widescreenMode": True}),
         case("chat.system_prompt", {"system": "Be brief"}, since("0.11.4")),
         case("chat.controls", {"system": "Be brief"}, since("0.11.4")),
         case("features.direct_tool_servers", {"toolServers": []}),
-        case("features.webhooks", {"notifications": {"webhook_url": ""}}, since("0.11.0")),
+        case("features.webhooks", {"notifications": {"webhook_url": ""}}, since("0.10.0")),
     ],
 )
 def test_a_personal_setting_needs_its_permission(user, turn_off, turn_on, permission, ui):
@@ -216,7 +216,7 @@ def test_dictation_needs_its_permission(user, configure, listener, turn_off, tur
 @pytest.mark.parametrize(
     ("permission", "make", "is_public"),
     [
-        pytest.param("sharing.folders", folders.create, False, id="folder", marks=since("0.10.0")),
+        pytest.param("sharing.folders", folders.create, False, id="folder", marks=since("0.12.4")),
         pytest.param("sharing.public_calendars", calendar.create, True, id="public calendar", marks=since("0.12.4")),
     ],
 )

@@ -110,7 +110,7 @@ def test_a_failed_file_is_read_again_once_the_service_is_back(user, instance, ex
 @engines("mineru-3")
 def test_an_upload_gives_up_on_a_mineru_that_hangs(instance, extractor, use, upload, engine):
     instance.allow_traceback("timed out", because="the service hangs")
-    use(engine, MINERU_API_TIMEOUT=1)
+    use(engine, MINERU_API_TIMEOUT="1")
     extractor.fail("hang", ENGINES[engine].work)
 
     _, outcome = upload()
@@ -119,7 +119,14 @@ def test_an_upload_gives_up_on_a_mineru_that_hangs(instance, extractor, use, upl
     assert "timed out" in outcome["error"]
 
 
-@engines("docling", "mistral", "paddle", marks={"docling": pytest.mark.regression(32201, fixed_in="0.12.0")})
+@pytest.mark.parametrize(
+    "engine",
+    [
+        pytest.param("docling", marks=[pytest.mark.since("0.10.0"), pytest.mark.regression(32201, fixed_in="0.12.0")]),
+        "mistral",
+        "paddle",
+    ],
+)
 def test_a_passage_after_a_blank_page_knows_its_page(user, extractor, use, upload, engine):
     use(engine)
     extractor.pages = [FERRY, "", BREAD]

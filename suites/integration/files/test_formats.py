@@ -93,7 +93,7 @@ def test_a_document_is_read_through_pandoc(user, name, content_type, content):
 @pytest.mark.parametrize(
     ("text", "encoding"),
     [
-        ("渡轮每天早上九点从港口出发，请提前十分钟到达码头购买船票。", "gb18030"),
+        ("渡轮每天早上九点从港口出发。请提前十分钟到达码头购买船票。", "gb18030"),
         pytest.param(KOREAN, "euc-kr", marks=pytest.mark.regression(31352, fixed_in="0.12.0")),
         pytest.param(JAPANESE, "shift_jis", marks=pytest.mark.regression(31352, fixed_in="0.12.0")),
         ("Die Fähre fährt täglich über den Fluss.", "utf-16"),

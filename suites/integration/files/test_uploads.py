@@ -205,7 +205,6 @@ def test_an_edit_replaces_the_passages_in_every_knowledge_base(admin):
     assert admin.client().get(f"{file.url}/content").text == TEXT
 
 
-@pytest.mark.since("0.12.4")
 def test_an_empty_edit_is_refused(user):
     file = files.upload(user, content=TEXT)
 

@@ -15,7 +15,9 @@ TAKES = {"openai": "/edits", "gemini": ":generateContent", "comfyui": "/upload/i
 
 
 def edit(person, image, **form):
-    return person.client().post("/api/v1/images/edit", json={"image": image, "prompt": "Add a hat", **form})
+    form = {"image": image, "prompt": "Add a hat", **form}
+    body = form if person.instance.target.has("0.10.0") else {"form_data": form}
+    return person.client().post("/api/v1/images/edit", json=body)
 
 
 def saved_as(kind, size=(8, 8), **options):
@@ -100,7 +102,6 @@ def test_another_persons_picture_cannot_be_edited(user, make_user, configure, im
     assert (own.status_code, foreign.is_client_error, len(images.drawn)) == (200, True, 1)
 
 
-@pytest.mark.since("0.10.0")
 @pytest.mark.parametrize("closed_by", ["switch", "permission"])
 def test_a_person_who_may_not_edit_never_reaches_the_engine(user, configure, images, closed_by):
     configure("images", **images.editing())

@@ -73,7 +73,6 @@ def test_automatic1111_gets_the_steps_and_the_admins_parameters(user, configure,
     assert (sent["steps"], sent["cfg_scale"], sent["negative_prompt"]) == (12, 5, "dogs")
 
 
-@pytest.mark.since("0.11.0")
 def test_only_an_admin_changes_the_model_that_automatic1111_has_loaded(admin, user, configure, images):
     configure("images", **images.generation("automatic1111"))
 

@@ -7,6 +7,7 @@ import pytest
 from harness import access
 from harness.client import config, files, knowledge, retrieval
 from harness.fakes.models.embeddings import embed
+from harness.fakes.stores.reranker import Reranker
 from harness.instance.http import ok
 
 FERRY = "the ferry leaves the harbour at nine"
@@ -19,6 +20,11 @@ SECTIONS = "# Boats\nThey float.\n\n# Bread\nIt rises."
 def base(admin):
     texts = {"bakery.txt": BREAD, "timetable.txt": FERRY, "prices.txt": TICKETS}
     return knowledge.create(admin, files=[files.upload(admin, name, text) for name, text in texts.items()])
+
+
+@pytest.fixture
+def hybrid(fake, target):
+    return fake(Reranker).plain_hybrid(target)
 
 
 @pytest.fixture(params=["doc", "collection"])
@@ -81,12 +87,12 @@ def test_a_query_ranks_across_collections_and_gives_a_passage_once(user):
     ("weight", "expected"), [(1, "ticket X42 is valid for one day"), (0, "ferry")], ids=["words", "meaning"]
 )
 def test_the_weight_of_a_hybrid_search_chooses_between_rare_words_and_meaning(
-    admin, configure, query, weight, expected
+    admin, configure, hybrid, query, weight, expected
 ):
     # "ferry" is in most passages, so it counts for little as a word, and is all of one embedding.
     texts = ["ferry", "ticket X42 is valid for one day", TICKETS, FERRY, "a slow ferry", BREAD]
     base = knowledge.create(admin, files=[files.upload(admin, content=text) for text in texts])
-    configure("retrieval", ENABLE_RAG_HYBRID_SEARCH=True)
+    configure("retrieval", **hybrid)
 
     assert query(base.id, "ferry X42", k=1, hybrid_bm25_weight=weight) == [expected]
 
@@ -99,14 +105,14 @@ def test_the_weight_of_a_hybrid_search_chooses_between_rare_words_and_meaning(
         pytest.param({"RELEVANCE_THRESHOLD": 0.7}, [FERRY], id="above the threshold"),
     ],
 )
-def test_a_hybrid_search_reranks_and_cuts(base, configure, query, settings, expected):
-    configure("retrieval", ENABLE_RAG_HYBRID_SEARCH=True, **settings)
+def test_a_hybrid_search_reranks_and_cuts(base, configure, hybrid, query, settings, expected):
+    configure("retrieval", **hybrid, **settings)
 
     assert query(base.id, "the ferry leaves the harbour") == expected
 
 
-def test_an_enriched_hybrid_search_finds_a_file_by_its_name(admin, base, configure):
-    configure("retrieval", ENABLE_RAG_HYBRID_SEARCH=True, ENABLE_RAG_HYBRID_SEARCH_ENRICHED_TEXTS=True)
+def test_an_enriched_hybrid_search_finds_a_file_by_its_name(admin, base, configure, hybrid):
+    configure("retrieval", **hybrid, ENABLE_RAG_HYBRID_SEARCH_ENRICHED_TEXTS=True)
     form = {"collection_names": [base.id], "k": 1, "hybrid_bm25_weight": 1}
 
     # The second word keeps the passage's score above zero, and fits the other ferry passage as well.

@@ -15,8 +15,8 @@ SEARCH = f"{retrieval.URL}/process/web/search"
 
 
 @pytest.fixture
-def server_with(instance_with, refuses_unknown_names):
-    env = {**refuses_unknown_names.env, "ENABLE_RAG_LOCAL_WEB_FETCH": True}
+def server_with(instance_with, refuses_unknown_names, current_models):
+    env = {**refuses_unknown_names.env, **current_models, "ENABLE_RAG_LOCAL_WEB_FETCH": True}
     return lambda resolver: instance_with(env | RESOLVERS[resolver])
 
 
@@ -54,7 +54,6 @@ def test_a_provider_is_reached_by_name(server, configure, place):
     assert provider.requests("/v1/chat/completions")[0].headers["host"] == f"{name}:{provider.port}"
 
 
-@pytest.mark.since("0.11.4")
 def test_a_search_engine_and_its_pages_are_reached_by_name(server, configure, place):
     name, _, site = place
     origin = f"http://{name}:{site.port}"
@@ -98,7 +97,7 @@ def test_a_chat_with_a_provider_whose_name_is_unknown_ends_in_an_error(server, c
     assert "Connection Error" in answer.error
 
 
-@pytest.mark.since("0.12.0")
+@pytest.mark.since("0.11.1")
 def test_a_link_whose_name_is_unknown_is_named_as_unreadable(server, listener):
     server.allow_traceback("ClientConnectorDNSError", because="the name is unknown")
     url = f"http://{names.UNKNOWN}:{listener.port}/ferry"
@@ -109,6 +108,7 @@ def test_a_link_whose_name_is_unknown_is_named_as_unreadable(server, listener):
     assert f"Could not read content from {url}" in attached.json()["detail"]
 
 
+@pytest.mark.since("0.11.0")
 @pytest.mark.regression(28013, fixed_in="0.11.1")
 def test_the_system_looks_names_up_unless_aiodns_is_chosen(server_with, refuses_unknown_names, upstream):
     system, aiodns = server_with("system"), server_with("aiodns")

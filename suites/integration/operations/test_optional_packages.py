@@ -41,7 +41,7 @@ def test_a_simpler_reader_takes_over(person, name, content):
     [
         ("book.epub", "application/epub+zip"),
         ("letter.doc", "application/msword"),
-        ("mail.msg", "application/vnd.ms-outlook"),
+        pytest.param("mail.msg", "application/vnd.ms-outlook", marks=pytest.mark.since("0.11.0")),
     ],
     ids=["epub", "doc", "msg"],
 )

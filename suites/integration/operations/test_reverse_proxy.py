@@ -46,6 +46,8 @@ def test_a_caller_who_hangs_up_ends_the_providers_stream(nginx, user, upstream):
 
     with through(nginx, user) as client, client.stream("POST", "/api/chat/completions", json=QUESTION) as stream:
         assert stream.status_code == 200
+        lines = stream.iter_lines()
+        assert any("Half" in line for line in lines)
         hold.wait_until_reached()
 
     hold.wait_until_dropped()

@@ -7,6 +7,7 @@ import pytest
 from harness.client import actors
 from harness.fakes.stores.opensearch import OpenSearch
 from harness.fakes.stores.qdrant import Qdrant
+from harness.fakes.stores.reranker import Reranker
 from harness.fakes.stores.weaviate import Weaviate
 from harness.services.chroma import start_chroma
 from harness.services.milvus import start_milvus
@@ -50,6 +51,11 @@ def server(store_name, store, package_instance_with):
     if store_name == "milvus":
         server.allow_traceback("limit None: '>' not supported", because="see the known bug about edits")
     return server
+
+
+@pytest.fixture
+def hybrid(fake, target):
+    return fake(Reranker).plain_hybrid(target)
 
 
 @pytest.fixture

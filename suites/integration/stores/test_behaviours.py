@@ -132,7 +132,6 @@ def test_memories_are_changed_and_deleted_for_one_person_alone(server, owner, ma
 
 
 @every_store()
-@pytest.mark.since("0.11.1")
 def test_a_model_finds_only_the_bases_that_its_user_may_read(server, owner, make_user, upstream):
     bob = make_user(on=server)
     knowledge.create(owner, "Ferry times")
@@ -146,10 +145,10 @@ def test_a_model_finds_only_the_bases_that_its_user_may_read(server, owner, make
 
 
 @every_store()
-def test_a_hybrid_search_finds_by_rare_words_or_by_meaning(server, owner, configure):
+def test_a_hybrid_search_finds_by_rare_words_or_by_meaning(server, owner, configure, hybrid):
     ticket = "ferry ticket X42 is valid for one day"
     base = base_with(owner, "ferry", ticket, TICKETS, FERRY)
-    configure("retrieval", ENABLE_RAG_HYBRID_SEARCH=True, on=server)
+    configure("retrieval", **hybrid, on=server)
 
     found = [query(owner, base, "ferry X42", k=1, hybrid_bm25_weight=weight) for weight in (1, 0)]
 
@@ -158,9 +157,9 @@ def test_a_hybrid_search_finds_by_rare_words_or_by_meaning(server, owner, config
 
 @every_store(opensearch=pytest.mark.known_bug("OpenSearch is asked for a whole index without a size, and gives ten"))
 @pytest.mark.usefixtures("one_passage_a_line")
-def test_a_search_by_words_reaches_every_passage(server, owner, configure):
+def test_a_search_by_words_reaches_every_passage(server, owner, configure, hybrid):
     file = files.upload(owner, content="\n".join(STOPS))
-    configure("retrieval", ENABLE_RAG_HYBRID_SEARCH=True, on=server)
+    configure("retrieval", **hybrid, on=server)
     form = {"collection_name": file.collection, "query": "stop line", "k": 20, "k_reranker": 20}
 
     found = owner.client().post(f"{retrieval.URL}/query/doc", json=form | {"hybrid_bm25_weight": 1})
@@ -193,11 +192,12 @@ def test_an_upload_waits_out_an_outage_of_milvus_that_loses_nothing(store, owner
 
     store.start()
     late = files.File(ok(uploaded)["id"], "bread.txt")
-    wait_for(
-        lambda: ok(owner.client().get(f"{late.url}/process/status"))["status"],
-        lambda status: status == "completed",
+    outcome = wait_for(
+        lambda: ok(owner.client().get(late.url))["data"],
+        lambda data: data["status"] in ("completed", "failed"),
         what="the upload",
         timeout=60,
     )
+    assert (outcome["status"], outcome.get("error")) == ("completed", None)
     assert retrieval.search(owner, late.collection) == [BREAD]
     assert retrieval.search(owner, base.id) == [FERRY]

@@ -32,10 +32,10 @@ def test_a_file_on_a_busy_qdrant_is_stored_when_its_upload_ends(store, owner):
 
 @on_qdrant
 @pytest.mark.regression(31459, fixed_in="0.12.0")
-def test_a_hybrid_search_works_in_qdrants_strict_mode(server, store, owner, configure):
+def test_a_hybrid_search_works_in_qdrants_strict_mode(server, store, owner, configure, hybrid):
     server.allow_traceback("Limit exceeded", because="it is the search that shows this, where it happens")
     base = knowledge.create(owner, files=[files.upload(owner, content=text) for text in (FERRY, BREAD)])
-    configure("retrieval", ENABLE_RAG_HYBRID_SEARCH=True, on=server)
+    configure("retrieval", **hybrid, on=server)
     store.max_query_limit = 1000
 
     found = owner.client().post(

@@ -11,9 +11,10 @@ AS_SERVED, AS_LOADED = "Please turn on JavaScript.", "The ferry leaves at nine."
 SINCE = {"microsoft_web_iq": "0.10.0", "exa": "0.12.0"}
 
 
-def loaders(**marks):
+def loaders(*names, **marks):
+    """These or all, each from the release that has it, with the marks that are given by its name."""
     since = {name: [pytest.mark.since(version)] for name, version in SINCE.items()}
-    return [pytest.param(name, marks=since.get(name, []) + marks.get(name, [])) for name in LOADERS]
+    return [pytest.param(name, marks=since.get(name, []) + marks.get(name, [])) for name in names or LOADERS]
 
 
 @pytest.fixture
@@ -75,8 +76,7 @@ def test_when_the_loader_fails_the_link_is_named(server, set_web, attach, loader
     assert f"Could not read content from {ferry.link}" in attached.json()["detail"]
 
 
-@pytest.mark.since("0.12.0")
-@pytest.mark.parametrize("name", ["exa", "microsoft_web_iq"])
+@pytest.mark.parametrize("name", loaders("exa", "microsoft_web_iq"))
 def test_a_loader_that_hangs_is_given_up(server, set_web, attach, loader, proxy, ferry, name):
     server.allow_traceback("Exa web loader", because="this loader raises where the others give nothing")
     set_web(**loader.play(name, proxy), WEB_LOADER_TIMEOUT="1")
@@ -85,7 +85,7 @@ def test_a_loader_that_hangs_is_given_up(server, set_web, attach, loader, proxy,
     assert attach(ferry.link).status_code == 400
 
 
-@pytest.mark.parametrize("name", ["firecrawl", pytest.param("microsoft_web_iq", marks=pytest.mark.since("0.11.1"))])
+@pytest.mark.parametrize("name", loaders("firecrawl", "microsoft_web_iq"))
 @pytest.mark.parametrize(("errors", "status"), [(2, 200), (3, 400)], ids=["recovers", "stays down"])
 def test_a_loader_is_tried_three_times(set_web, attach, loader, proxy, ferry, name, errors, status):
     set_web(**loader.play(name, proxy))
@@ -107,7 +107,7 @@ def test_a_loader_is_tried_three_times(set_web, attach, loader, proxy, ferry, na
             "microsoft_web_iq",
             {"MICROSOFT_WEB_IQ_LANGUAGE": "sv"},
             {"language": "sv"},
-            marks=pytest.mark.since("0.11.1"),
+            marks=pytest.mark.since(SINCE["microsoft_web_iq"]),
         ),
     ],
     ids=["firecrawl", "tavily", "microsoft_web_iq"],
@@ -160,7 +160,6 @@ def test_a_page_on_a_host_without_a_dot_is_read(attach, proxy, listener, ferry):
 
 
 @pytest.mark.usefixtures("needs_namespace")
-@pytest.mark.since("0.11.4")
 def test_a_found_page_is_fetched_through_the_proxy(set_web, search, engine, proxy, listener, ferry):
     set_web(**engine.play("searxng"), BYPASS_WEB_SEARCH_EMBEDDING_AND_RETRIEVAL=True)
     proxy.serve("boats.test", listener)

@@ -49,7 +49,6 @@ def test_searching_again_replaces_what_was_kept(searxng, search, user, listener)
     assert kept(user, search("ferry", by=user)) == ["Ferry\nIt is cancelled."]
 
 
-@pytest.mark.since("0.11.0")
 def test_one_persons_results_are_closed_to_another(searxng, search, server, user, make_user, listener):
     searxng.hits = [publish(listener, "Ferry", NINE)]
     found = search("ferry", by=user)
@@ -123,7 +122,6 @@ def test_an_engine_that_is_out_of_order_fails_the_search(searxng, search, server
     assert search("ferry").status_code == 400
 
 
-@pytest.mark.since("0.10.0")
 def test_an_engine_that_hangs_is_given_up(instance_with, configure, search, engine):
     impatient = instance_with({"AIOHTTP_CLIENT_TIMEOUT": 1})
     impatient.allow_traceback("TimeoutError", because="the engine hangs")
@@ -147,7 +145,6 @@ def test_an_engine_without_its_key_fails_with_a_message(set_web, search, server)
     assert "while searching the web" in found.json()["detail"]
 
 
-@pytest.mark.since("0.11.0")
 def test_a_failure_to_embed_points_at_the_embedding_settings(searxng, search, server, listener, upstream):
     server.allow_traceback("save_docs_to_vector_db", because="the embedding service refuses")
     searxng.hits = [publish(listener, "Ferry", NINE)]

@@ -29,8 +29,9 @@ def read(server):
 @pytest.mark.parametrize("route", ["youtube", "web", pytest.param("url", marks=pytest.mark.since("0.11.1"))])
 def test_a_transcript_is_indexed(server, video, route):
     video.caption("The ferry leaves", "at nine.")
+    url = f"{youtube.URL}&si={route}"  # A video's collection is named after its address.
 
-    attached = server.client().post(f"{retrieval.URL}/process/{route}", json={"url": youtube.URL})
+    attached = server.client().post(f"{retrieval.URL}/process/{route}", json={"url": url})
 
     assert attached.status_code == 200
     assert retrieval.search(actors.owner_of(server), attached.json()["collection_name"]) == [SPOKEN]
@@ -84,7 +85,6 @@ def test_a_transcript_that_cannot_be_had_is_explained(video, read, refusal, lang
     assert reason in refused.json()["detail"]
 
 
-@pytest.mark.since("0.11.1")
 @pytest.mark.parametrize(
     ("how", "path"), [("error", "/watch"), ("malformed", "/player"), ("empty", "/timedtext"), ("cut", "/timedtext")]
 )

@@ -291,3 +291,6 @@ def test_a_writer_who_becomes_a_reader_follows_and_cannot_type(admin, user):
     demoted.type(" and mine")
     assert UPDATE not in heard_before_now(owner, admin)
     saved(note, admin, "Mine")
+
+
+# not asserted

@@ -15,8 +15,8 @@ SEARCH = f"{retrieval.URL}/process/web/search"
 
 
 @pytest.fixture
-def server_with(instance_with, refuses_unknown_names, current_models):
-    env = {**refuses_unknown_names.env, **current_models, "ENABLE_RAG_LOCAL_WEB_FETCH": True}
+def server_with(instance_with, refuses_unknown_names):
+    env = {**refuses_unknown_names.env, "ENABLE_RAG_LOCAL_WEB_FETCH": True}
     return lambda resolver: instance_with(env | RESOLVERS[resolver])
 
 

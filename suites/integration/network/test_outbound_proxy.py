@@ -20,8 +20,8 @@ def proxy(fake, upstream):
 
 
 @pytest.fixture
-def server(instance_with, proxy, current_models):
-    return instance_with({**proxy.env, **current_models, "no_proxy": "127.0.0.1"})
+def server(instance_with, proxy):
+    return instance_with({**proxy.env, "no_proxy": "127.0.0.1"})
 
 
 @pytest.fixture

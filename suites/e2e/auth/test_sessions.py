@@ -125,7 +125,9 @@ def test_a_wrong_current_password_or_a_typo_in_the_new_one_changes_nothing(user,
 def test_a_revoked_session_ends_at_the_next_step_and_a_new_sign_in_resumes_it(
     instance, user, page_for, allow_page_error
 ):
-    allow_page_error("Invalid token|reading 'filter'", because="the list of notes does not catch the refusal")
+    # The search can also go out after the page has dropped its token, and is then refused in other words.
+    refusals = "Invalid token|Not authenticated|reading 'filter'"
+    allow_page_error(refusals, because="the list of notes does not catch the refusal")
     notes.create(user, "Plans")
     page = page_for(user, "/notes")
     auth = AuthPage(page)

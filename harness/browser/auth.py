@@ -2,6 +2,9 @@
 
 from playwright.sync_api import Page
 
+# What a page throws for a call that is refused as its session ends: before it has dropped the token, and after.
+REFUSED = "Invalid token|Not authenticated"
+
 
 class AuthPage:
     def __init__(self, page: Page) -> None:

@@ -1,7 +1,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from harness.browser.auth import AuthPage
+from harness.browser.auth import REFUSED, AuthPage
 from harness.browser.chat import ChatPage
 from harness.browser.widgets import choose, toast
 from harness.client import chats, notes
@@ -72,7 +72,7 @@ def test_a_shared_chat_is_shown_after_the_sign_in_that_its_link_asks_for(user, p
 
 @pytest.mark.journey
 def test_signing_out_leaves_nothing_for_the_next_person(user, make_user, page_for, allow_page_error):
-    allow_page_error("Invalid token", because="with Redis, the sidebar refreshes with the revoked token before leaving")
+    allow_page_error(REFUSED, because="with Redis, the sidebar refreshes with the revoked token before leaving")
     other = make_user()
     notes.create(user, "Of the first")
     notes.create(other, "Of the second")
@@ -98,7 +98,7 @@ def test_signing_out_leaves_nothing_for_the_next_person(user, make_user, page_fo
 @pytest.mark.journey
 @pytest.mark.since("0.12.0")
 def test_changing_the_password_signs_out_everywhere(user, page_for, allow_page_error):
-    allow_page_error("Invalid token", because="the sidebar refreshes with the revoked token before leaving")
+    allow_page_error(REFUSED, because="the sidebar refreshes with the revoked token before leaving")
     elsewhere = user.signed_in_again()
     auth = AuthPage(page_for(user, "/?settings=account"))
 
@@ -125,9 +125,7 @@ def test_a_wrong_current_password_or_a_typo_in_the_new_one_changes_nothing(user,
 def test_a_revoked_session_ends_at_the_next_step_and_a_new_sign_in_resumes_it(
     instance, user, page_for, allow_page_error
 ):
-    # The search can also go out after the page has dropped its token, and is then refused in other words.
-    refusals = "Invalid token|Not authenticated|reading 'filter'"
-    allow_page_error(refusals, because="the list of notes does not catch the refusal")
+    allow_page_error(f"{REFUSED}|reading 'filter'", because="the notes and the sidebar do not catch the refusal")
     notes.create(user, "Plans")
     page = page_for(user, "/notes")
     auth = AuthPage(page)

@@ -4,6 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from harness import reply
+from harness.browser.auth import REFUSED
 from harness.browser.settings import Settings, path_of
 from harness.browser.widgets import choose, confirm, dialog, toast
 from harness.chat import ask
@@ -83,7 +84,7 @@ def test_saving_before_the_variables_have_loaded_keeps_them(user, page_for):
 
 
 def test_a_new_password_replaces_the_old_one_and_signs_out(user, page_for, allow_page_error):
-    allow_page_error("Invalid token", because="the sidebar refreshes with the revoked token before leaving")
+    allow_page_error(REFUSED, because="the sidebar refreshes with the revoked token before leaving")
     settings = open_account(page_for, user)
 
     change_password(settings, user.password, "Another-password-2", "Another-password-2")

@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from harness.browser.auth import AuthPage
+from harness.browser.auth import REFUSED, AuthPage
 from harness.browser.chat import ChatPage
 from harness.browser.widgets import choose, toast
 from harness.client import chats
@@ -26,7 +26,7 @@ def continue_with_company(page):
 
 
 def test_a_person_signs_in_at_the_provider_and_out_of_both(server, provider, page_for, target, allow_page_error):
-    allow_page_error("Invalid token", because="with Redis, the sidebar refreshes with the revoked token before leaving")
+    allow_page_error(REFUSED, because="with Redis, the sidebar refreshes with the revoked token before leaving")
     person = provider.sign_in(name="Newcomer")
     provider.signed_in = None
     page = page_for(None, "/auth", on=server)

@@ -8,6 +8,7 @@ from typing import Any
 
 from harness import reply
 from harness.client.actors import Actor
+from harness.client.chats import output_text
 from harness.client.sockets import Socket
 from harness.errors import SetupError
 from harness.fakes.models.openai import MODEL, SECOND_MODEL, UNLISTED_MODEL, Provider
@@ -52,11 +53,11 @@ class Answer:
     @property
     def content(self) -> str:
         """The text that the web client shows, without reasoning and tool calls."""
-        return self._text_of("message") if self.message.get("output") else self.message.get("content") or ""
+        return output_text(self.message, "message") if self.message.get("output") else self.message.get("content") or ""
 
     @property
     def reasoning(self) -> str:
-        return self._text_of("reasoning")
+        return output_text(self.message, "reasoning")
 
     @property
     def error(self) -> Any:
@@ -73,10 +74,6 @@ class Answer:
     def output(self, kind: str) -> list[Json]:
         """The stored items of one kind, such as "function_call" or "function_call_output"."""
         return [item for item in self.message.get("output") or [] if item.get("type") == kind]
-
-    def _text_of(self, kind: str) -> str:
-        texts = ("".join(part.get("text", "") for part in item.get("content") or []) for item in self.output(kind))
-        return "\n".join(text for text in texts if text.strip())
 
 
 @dataclass(frozen=True)

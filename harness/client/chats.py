@@ -7,7 +7,6 @@ from typing import Any
 
 import httpx
 
-from harness.chat import Answer
 from harness.client.actors import Actor
 from harness.client.folders import Folder
 from harness.client.grants import Principals, grants
@@ -110,7 +109,14 @@ def branch(record: dict[str, Any]) -> list[dict[str, Any]]:
 
 def text(message: dict[str, Any]) -> str:
     """A stored message's text. 0.10 keeps a model's reply only as its output items."""
-    return str(message["content"] or Answer("", message, []).content)
+    return str(message["content"] or output_text(message, "message"))
+
+
+def output_text(message: dict[str, Any], kind: str) -> str:
+    """The text in a reply's output items of one kind."""
+    items = (item for item in message.get("output") or [] if item.get("type") == kind)
+    texts = ("".join(part.get("text", "") for part in item.get("content") or []) for item in items)
+    return "\n".join(each for each in texts if each.strip())
 
 
 def shown(chat: httpx.Response) -> list[str]:

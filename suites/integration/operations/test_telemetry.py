@@ -20,8 +20,7 @@ def collector(fake):
 @pytest.fixture
 def server(instance_with, collector):
     own = {"OTEL_SERVICE_NAME": "chat-eu", "OTEL_BASIC_AUTH_USERNAME": "webui", "OTEL_BASIC_AUTH_PASSWORD": "secret"}
-    # Exporters run threads, so this server cannot be forked. Naming its workers spares the attempt.
-    return instance_with(collector.env | own | {"UVICORN_WORKERS": 1})
+    return instance_with(collector.env | own)
 
 
 def traced(client):

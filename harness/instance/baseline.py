@@ -2,6 +2,8 @@
 
 import json
 import shutil
+import sqlite3
+from contextlib import closing
 from dataclasses import dataclass
 from typing import Any
 
@@ -35,6 +37,14 @@ def _accounts(owner: Client) -> set[str]:
     return {account["id"] for account in ok(owner.get("/api/v1/users/all"))["users"]}
 
 
+def _has_indexed_by_content(server: Server) -> bool:
+    """A web page's or a text's collection is named by a hash of it, so a later test could come upon it."""
+    if not (file := server.data_dir / "vector_db" / "chroma.sqlite3").exists():
+        return False
+    with closing(sqlite3.connect(file)) as chroma:
+        return bool(chroma.execute("SELECT 1 FROM collections WHERE name NOT GLOB '*[^0-9a-f]*'").fetchone())
+
+
 @dataclass(frozen=True)
 class Baseline:
     settings: Any
@@ -55,7 +65,7 @@ class Baseline:
                 timeout=2,
                 error=SetupError,
             )
-        if _settings(owner) != self.settings:
+        if _settings(owner) != self.settings or _has_indexed_by_content(server):
             return False
         # Through the API, so that the server also forgets the modules that it has loaded.
         for function in ok(owner.get("/api/v1/functions/")):

@@ -27,6 +27,15 @@ def test_a_streamed_reply_is_stored_below_its_question(user, upstream):
     assert conversation(upstream.chat_requests()[0]) == [("user", "Hello")]
 
 
+@pytest.mark.since("0.11.0")
+def test_a_stored_reply_has_its_text_beside_its_output_items(user, upstream):
+    upstream.queue(reply.text("Good ", "morning"))
+
+    answer = ask(user.client(), "Hello")
+
+    assert answer.message["content"] == "Good morning"
+
+
 def test_the_start_of_a_reply_reaches_the_tab_before_the_rest_is_written(user, upstream):
     hold = reply.Hold()
     upstream.queue(reply.text("Once upon", hold, " a time"))

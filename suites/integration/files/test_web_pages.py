@@ -32,9 +32,7 @@ def page(listener, text=TEXT, path="/ferry", **options):
 
 @pytest.mark.parametrize("route", ["web", "youtube", pytest.param("url", marks=pytest.mark.since("0.11.1"))])
 def test_a_page_is_read_and_indexed(owner, listener, route):
-    url = page(listener, path=f"/{route}")  # A page's collection is named after its address.
-
-    processed = owner.client().post(f"{retrieval.URL}/process/{route}", json={"url": url})
+    processed = owner.client().post(f"{retrieval.URL}/process/{route}", json={"url": page(listener)})
 
     assert processed.status_code == 200
     assert retrieval.search(owner, processed.json()["collection_name"]) == [TEXT]

@@ -29,9 +29,8 @@ def read(server):
 @pytest.mark.parametrize("route", ["youtube", "web", pytest.param("url", marks=pytest.mark.since("0.11.1"))])
 def test_a_transcript_is_indexed(server, video, route):
     video.caption("The ferry leaves", "at nine.")
-    url = f"{youtube.URL}&si={route}"  # A video's collection is named after its address.
 
-    attached = server.client().post(f"{retrieval.URL}/process/{route}", json={"url": url})
+    attached = server.client().post(f"{retrieval.URL}/process/{route}", json={"url": youtube.URL})
 
     assert attached.status_code == 200
     assert retrieval.search(actors.owner_of(server), attached.json()["collection_name"]) == [SPOKEN]

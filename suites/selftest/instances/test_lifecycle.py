@@ -2,7 +2,7 @@ import pytest
 
 from harness import reply
 from harness.chat import MODEL, ask
-from harness.client import actors, chats, config, files, functions, models
+from harness.client import actors, chats, config, files, functions, models, retrieval
 from harness.fakes.models.tasks import TITLE
 from harness.instance.http import MissingRoute, ok
 from harness.wait import wait_for
@@ -54,10 +54,12 @@ def snapshot(instance):
     ]
 
 
+LOOSE = {"name": "Timetable", "content": "The ferry leaves at nine."}
 LEFTOVERS = {
     "setting": (lambda admin: config.change(admin.client(), "admin", ENABLE_SIGNUP=True), "restart"),
     "global filter": (lambda admin: functions.create(admin, SHOUTING, everywhere=True), "same process"),
     "dead server": (lambda admin: admin.instance.server.kill(), "restart"),
+    "indexed text": (lambda admin: ok(admin.client().post(f"{retrieval.URL}/process/text", json=LOOSE)), "restart"),
     "public model": (lambda admin: models.create(admin, readers=["*"]), "same process"),
     "deleted models": (lambda admin: ok(admin.client().delete("/api/v1/models/delete/all")), "same process"),
     "chat and file": (lambda admin: (chats.create(admin), files.upload(admin)), "same process"),

@@ -45,20 +45,29 @@ def _release_before(fixed_in: str, releases: list[Version]) -> str:
     return str(earlier[-1])
 
 
-def judge(proof: Proof, broken: Result | None, fixed: Result | None) -> None:
+def judge(proof: Proof, broken: Result | None, fixed: Result | None) -> int:
+    """Fill in the proof, and give its exit status."""
     if not fixed or fixed.outcome != "passed":
         proof.failure = f"on {proof.fixed_in} it does not pass: {_described(fixed)}"
-    elif not broken or not broken.asserted:
+        return _status(fixed)
+    if not broken or not broken.asserted:
         proof.failure = f"on {proof.broken_in} it does not fail at an assertion of its own: {_described(broken)}"
-    else:
-        proof.proven, proof.failure = True, broken.message
+        return _status(broken)
+    proof.proven, proof.failure = True, broken.message
+    return 0
+
+
+def _status(unexpected: Result | None) -> int:
+    """A test that never ran, as on a release that does not install, is no finding."""
+    return 2 if not unexpected or unexpected.outcome in ("collected", "not run") else 1
 
 
 def _described(result: Result | None) -> str:
     return f"{result.outcome} {result.message}".strip() if result else "no result, see the log beside proofs.json"
 
 
-def prove(selection: Sequence[str]) -> list[Proof]:
+def prove(selection: Sequence[str]) -> tuple[list[Proof], int]:
+    """The proofs, and the exit status."""
     releases = Archives(read_settings()).index.releases()
     proofs = [
         Proof(test, pin.number, pin.broken_in or _release_before(pin.fixed_in, releases), pin.fixed_in)
@@ -81,15 +90,18 @@ def prove(selection: Sequence[str]) -> list[Proof]:
         except HarnessError as error:
             found = dict.fromkeys(tests, Result(outcome="not run", message=str(error)))
         results |= {(release, test): result for test, result in found.items()}
-    for proof in proofs:
+    statuses = {
         judge(proof, results.get((proof.broken_in, proof.test)), results.get((proof.fixed_in, proof.test)))
-    return proofs
+        for proof in proofs
+    }
+    return proofs, 1 if 1 in statuses else max(statuses)
 
 
 def main(selection: Sequence[str]) -> int:
     REPORTS.mkdir(parents=True, exist_ok=True)
-    (REPORTS / "proofs.json").unlink(missing_ok=True)
-    proofs = prove(selection)
+    for name in "proofs.json", "fixes.md":
+        (REPORTS / name).unlink(missing_ok=True)
+    proofs, status = prove(selection)
     (REPORTS / "proofs.json").write_text(json.dumps([asdict(proof) for proof in proofs], indent=2) + "\n")
     unproven = [proof for proof in proofs if not proof.proven]
     for proof in unproven:
@@ -99,7 +111,7 @@ def main(selection: Sequence[str]) -> int:
     table = changelog.table(Archives(read_settings()).release_source(PINNED), pinned, fixes)
     (REPORTS / "fixes.md").write_text(table, encoding="utf-8")
     print(f"{len(proofs) - len(unproven)} of {len(proofs)} proven, for {len(fixes)} upstream fixes. See {REPORTS}.")
-    return 1 if unproven else 0
+    return status
 
 
 if __name__ == "__main__":

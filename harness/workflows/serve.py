@@ -16,9 +16,14 @@ ADMIN = {"name": "Admin", "email": "admin@example.com", "password": "admin-passw
 USER = {"name": "User", "email": "user@example.com", "password": "user-password"}
 
 
+def as_port(typed: str) -> int:
+    with suppress(ValueError):
+        if 0 < (port := int(typed)) < 65536:
+            return port
+    raise HarnessError(f"--port {typed!r:.40} is no port. Choose one from 1024 to 65535.")
+
+
 def serve(settings: Settings, port: int) -> None:
-    if not 0 < port < 65536:
-        raise HarnessError(f"--port {port} is no port. Choose one from 1024 to 65535.")
     for ending in signal.SIGINT, signal.SIGTERM:
         signal.signal(ending, signal.default_int_handler)
     with (

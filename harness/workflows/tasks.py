@@ -42,11 +42,11 @@ def _explained() -> Iterator[None]:
 
 
 @task(auto_shortflags=False)
-def serve(_: Context, port: int = 8080, postgres: bool = False, redis: bool = False) -> None:
+def serve(_: Context, port: str = "8080", postgres: bool = False, redis: bool = False) -> None:
     """Run a standalone instance with two fixed accounts, whose models echo."""
     with _explained():
         chosen = ({"database": "postgres"} if postgres else {}) | ({"redis": True} if redis else {})
-        serving.serve(read_settings().model_copy(update=chosen), port)
+        serving.serve(read_settings().model_copy(update=chosen), serving.as_port(port))
 
 
 @task

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import NoReturn
 
 import harness
+from harness.errors import HarnessError
 from harness.project import IS_INSTALLED, ROOT
 
 
@@ -27,7 +28,10 @@ def install(name: str, *selection: str) -> Path:
         (next(venv.glob("lib/*/site-packages")) / package.name).symlink_to(package)
 
     key = digest(str(package), (ROOT / "uv.lock").read_bytes(), *INTERPRETER)
-    return cached(read_settings().cache_dir / "sessions" / f"{name}-{key}", build) / "bin"
+    try:
+        return cached(read_settings().cache_dir / "sessions" / f"{name}-{key}", build) / "bin"
+    except HarnessError as error:
+        _give_up(str(error))
 
 
 def for_tasks() -> Path:
@@ -52,6 +56,11 @@ def _sync(venv: Path, name: str, *selection: str, options: tuple[str, ...] = ())
         subprocess.run(["uv", "sync", "-q", "--project", ROOT, "--frozen", *options, *selection], env=env, check=True)
     except (OSError, subprocess.CalledProcessError) as error:
         remedy = "Run `pip install uv`." if isinstance(error, OSError) else "See what uv said above."
-        print(f"Cannot set up {venv}. {remedy}", file=sys.stderr)
-        raise SystemExit(2) from None
+        _give_up(f"Cannot set up {venv}. {remedy}")
     return venv / "bin"
+
+
+def _give_up(message: str) -> NoReturn:
+    """nox would show any other exception as a traceback, and end with 1, which reads as a finding."""
+    print(message, file=sys.stderr)
+    raise SystemExit(2) from None

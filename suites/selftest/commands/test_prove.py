@@ -5,6 +5,7 @@ from harness.workflows import changelog
 from harness.workflows.prove import Proof, judge
 
 PASSED, ASSERTED = Result(outcome="passed"), Result(outcome="failed", asserted=True, message="assert 404 == 200")
+NOT_RUN = Result(outcome="not run")
 CASES = """
 import pytest
 from harness import reply
@@ -45,6 +46,15 @@ def test_a_test_that_does_not_pass_on_the_fixed_release_is_unproven(fixed):
 
     assert not proof.proven
     assert proof.failure.startswith("on 0.2.0 it does not pass")
+
+
+@pytest.mark.parametrize(
+    ("broken", "fixed", "status"),
+    [(ASSERTED, PASSED, 0), (PASSED, PASSED, 1), (None, ASSERTED, 1), (NOT_RUN, PASSED, 2), (ASSERTED, None, 2)],
+    ids=["proven", "passes on both", "fails on the fixed one", "not run on the broken one", "no result on the fixed"],
+)
+def test_an_unproven_test_is_a_finding_only_if_it_ran(broken, fixed, status):
+    assert judge(Proof("a test", 1, "0.1.0", "0.2.0"), broken, fixed) == status
 
 
 def test_the_table_counts_each_numbered_fix_once(tmp_path):

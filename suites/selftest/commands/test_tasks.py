@@ -45,6 +45,13 @@ def test_serve_says_so_when_its_port_is_taken(project, listener):
     assert serving.returncode == 2
 
 
+def test_serve_refuses_a_port_that_is_no_number(project):
+    serving = invoke(project, "serve", "--port", "http")
+
+    assert serving.communicate()[0].startswith("--port 'http' is no port")
+    assert serving.returncode == 2
+
+
 def test_doctor_reports_everything_at_once(project):
     doctor = invoke(project, "doctor", PATH="/nowhere", OWUI_TEST_TARGET=str(project.folder), OWUI_TEST_CHROMIUM="")
 

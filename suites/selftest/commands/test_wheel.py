@@ -77,6 +77,14 @@ def test_the_command_explains_itself(owui_tests, words, status, said):
     assert ended == status
 
 
+def test_a_wrong_setting_stops_a_session_and_is_no_finding(owui_tests):
+    status, output = owui_tests("run", "unit", OWUI_TEST_DATABASE="mysql")
+
+    assert "OWUI_TEST_DATABASE='mysql' is not valid" in output
+    assert "Traceback" not in output
+    assert status == 2
+
+
 def test_clean_empties_the_cache_of_its_own_entries_unless_a_run_is_live(owui_tests, tmp_path):
     entry = cached(tmp_path / "home/tools/ours", lambda folder: (folder / "program").touch())
     (theirs := tmp_path / "home/tools/theirs").mkdir()

@@ -10,6 +10,7 @@ Results = Mapping[str, Result]
 # Worst first.
 KINDS = ("newly_broken", "unstable", "not_run", "accepted", "still_broken", "fixed", "not_applicable", "passed")
 _BROKEN = ("failed", "known bug")
+_VERDICTS = ("passed", *_BROKEN)
 _ABSENT = Result(outcome="not applicable", message="this target has no such test")
 
 
@@ -90,7 +91,8 @@ def sort(
         for row in suspects:
             before, after = old.get(row.test, _ABSENT), new.get(row.test, _ABSENT)
             # Only a verdict can clear a test.
-            if after.outcome in ("passed", *_BROKEN) and kind_of(before, after) != "newly_broken":
+            baseline = before if before.outcome in _VERDICTS else row.old
+            if after.outcome in _VERDICTS and kind_of(baseline, after) != "newly_broken":
                 row.kind = "unstable"
                 row.note = f"Run again: {before.outcome} on the old target, {after.outcome} on the new. {row.note}"
     return rows

@@ -55,7 +55,13 @@ def test_each_pair_of_outcomes_has_its_kind_and_its_exit_status(old, new, kind, 
 
 @pytest.mark.parametrize(
     ("old", "new", "kind"),
-    [("passed", "passed", "unstable"), ("failed", "failed", "unstable"), ("passed", "not run", "newly_broken")],
+    [
+        ("passed", "passed", "unstable"),
+        ("failed", "failed", "unstable"),
+        ("not run", "passed", "unstable"),
+        ("passed", "not run", "newly_broken"),
+        ("not run", "known bug", "newly_broken"),
+    ],
 )
 def test_only_a_second_verdict_can_make_a_failure_unstable(old, new, kind):
     comparison = compared(results("passed"), results("failed"), again=(results(old), results(new)))

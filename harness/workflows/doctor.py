@@ -89,7 +89,7 @@ def _cache(settings: Settings) -> str:
 
 def _network() -> str:
     probe = "from harness.sandbox.network import isolate; print(isolate() or '')"
-    refusal = subprocess.check_output([sys.executable, "-c", probe], text=True).strip()
+    refusal = subprocess.check_output([sys.executable, "-Pc", probe], text=True).strip()
     if refusal:
         return f"no namespace, since {refusal}: runs fall back on loopback and dead proxies"
     return "runs get a namespace with only loopback"

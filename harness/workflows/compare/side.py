@@ -42,7 +42,7 @@ class Side:
 
         def build(entry: Path) -> None:
             with step(f"Booting {self.target}"):
-                command = [sys.executable, "-m", __name__]
+                command = [sys.executable, "-Pm", __name__]
                 described = run_tool(command, env=self._env, failure=f"{self.target} does not boot.")
             (entry / "facts.json").write_text(described, encoding="utf-8")
 

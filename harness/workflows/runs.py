@@ -12,7 +12,7 @@ from typing import NoReturn
 import pytest
 
 import harness
-from harness.errors import HarnessError, tail
+from harness.errors import HarnessError, SetupError, tail
 from harness.plugin.results import RESULTS, Result
 from harness.project import ENVS, ROOT, SUITES, pytest_options
 from harness.settings import Settings
@@ -37,14 +37,15 @@ _TAKES_A_VALUE = (
     "--splits",
     "--group",
 )
-_FINISHED = (pytest.ExitCode.OK, pytest.ExitCode.TESTS_FAILED, pytest.ExitCode.NO_TESTS_COLLECTED)
+# The statuses of a pytest that came to its end.
+FINISHED = (pytest.ExitCode.OK, pytest.ExitCode.TESTS_FAILED, pytest.ExitCode.NO_TESTS_COLLECTED)
 
 
 def exit_with(main: Callable[[Sequence[str]], int]) -> NoReturn:
     """Run a session's workflow. Python would end a crash with 1, which reads as a finding."""
     try:
         sys.exit(main(sys.argv[1:]))
-    except HarnessError as error:
+    except (HarnessError, SetupError) as error:
         print(error, file=sys.stderr)
     except Exception:
         traceback.print_exc()
@@ -71,7 +72,10 @@ def by_suite(arguments: Sequence[str]) -> dict[str, list[str]]:
         found = {place for base in bases if (place := (base / path).resolve()).exists()}
         ours = [(suite, place) for suite in NAMES for place in found if place.is_relative_to(SUITES / suite)]
         if not ours:
-            raise HarnessError(f"No suite has {path}. Name a path such as chat, or integration/chat/test_replies.py.")
+            raise HarnessError(
+                f"No suite has {path}. Name a path such as chat, or integration/chat/test_replies.py. "
+                "If it is the value of an option, write --option=value."
+            )
         for suite, place in ours:
             chosen.setdefault(suite, []).append(f"{place}{separator}{rest}")
     return {suite: [*options, *own] for suite, own in chosen.items()}
@@ -106,7 +110,7 @@ def run_suite(suite: str, target: str | None, arguments: Sequence[str], stem: Pa
     env = {**os.environ, **(environment_for(target) if target else {})}
     with log.open("w") as output:
         status = subprocess.run(command, env=env, stdin=subprocess.DEVNULL, stdout=output, stderr=output).returncode
-    if status not in _FINISHED or not results.exists():
+    if status not in FINISHED or not results.exists():
         ending = tail(log.read_text(encoding="utf-8", errors="replace"))
         shown = without_credentials(target or "the target")
         raise HarnessError(f"The {suite} suite could not be run on {shown}. The end of {log}:\n{ending}")

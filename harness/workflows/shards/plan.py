@@ -17,8 +17,8 @@ from harness.workflows import runs
 from harness.workflows.shards.folding import SHARDED
 from harness.workflows.shards.merge import names
 
-_SUITES = {f"{suite}{mode}": suite for suite in SHARDED for mode in ("", "-postgres-redis")}
-SESSIONS = [*_SUITES, *(suite for suite in runs.NAMES if suite not in SHARDED)]
+_IN_SHARDS = [f"{suite}{mode}" for suite in SHARDED for mode in ("", "-postgres-redis")]
+SESSIONS = [*_IN_SHARDS, *(suite for suite in runs.NAMES if suite not in SHARDED)]
 # A matrix holds 256 jobs.
 _MOST_SHARDS = 60
 _REPOSITORY = re.compile(r"(?:https://github\.com/)?([A-Za-z0-9][\w-]*/[\w.-]+?)(?:\.git)?/?", re.ASCII)
@@ -43,7 +43,7 @@ def plan(inputs: Mapping[str, str]) -> dict[str, str]:
     jobs = [
         {"session": session, "shard": shard, "shards": count, "gates": session not in names(report_only)}
         for session in SESSIONS
-        for count in [int(shards or 4) if session in _SUITES else 1]
+        for count in [int(shards or 4) if session in _IN_SHARDS else 1]
         for shard in range(1, count + 1)
     ]
     return {

@@ -8,9 +8,8 @@ import pytest
 
 from harness.plugin.manifest import Manifest
 from harness.plugin.shards import Share, fingerprint
+from harness.workflows.runs import FINISHED
 from harness.workflows.shards.reports import Case, Report
-
-_ENDED = (pytest.ExitCode.OK, pytest.ExitCode.TESTS_FAILED, pytest.ExitCode.NO_TESTS_COLLECTED)
 
 
 @dataclass
@@ -136,6 +135,6 @@ def _once_each(cases: list[Case]) -> list[Case]:
 def _unfinished(report: Report, status: int, share: Share) -> str | None:
     ran = len({case.test_id for case in report.cases if case.test_id})
     is_explained = status != pytest.ExitCode.TESTS_FAILED or any(case.outcome == "failed" for case in report.cases)
-    if ran == share.tests and status in _ENDED and is_explained:
+    if ran == share.tests and status in FINISHED and is_explained:
         return None
     return f"ended with status {status} after {ran} of its {share.tests} tests"

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from harness.client.actors import Actor
-from harness.client.files import File
+from harness.client.files import File, upload
 from harness.client.grants import Principals, create_shared
 from harness.instance.http import ok
 
@@ -55,3 +55,8 @@ def create(
     for file in files:
         base.add(owner, file)
     return base
+
+
+def with_texts(owner: Actor, *texts: str, readers: Principals = ()) -> Knowledge:
+    """A knowledge base with one file for each text."""
+    return create(owner, files=[upload(owner, content=text) for text in texts], readers=readers)

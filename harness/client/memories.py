@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from harness.client import retrieval
 from harness.client.actors import Actor
 from harness.instance.http import ok
 
@@ -25,3 +26,8 @@ def add(owner: Actor, content: str, **fields: str) -> Memory:
 def listed(owner: Actor) -> list[str]:
     """The contents of all their memories, sorted."""
     return sorted(memory["content"] for memory in ok(owner.client().get(f"{URL}/")))
+
+
+def recalled(owner: Actor, text: str = "anything", *, k: int = 10) -> list[str]:
+    """Their memories that are closest to a text, best first."""
+    return retrieval.passages(owner.client().post(f"{URL}/query", json={"content": text, "k": k}))

@@ -6,7 +6,7 @@ import pytest
 
 from harness import reply
 from harness.chat import MODEL, ask, use_tool
-from harness.client import calendar, groups, notes, skills
+from harness.client import calendar, groups, memories, notes, skills
 from harness.errors import SetupError
 from harness.instance.http import ok
 
@@ -61,10 +61,6 @@ def test_a_part_of_a_note_is_replaced_only_when_it_is_clear_which(call, user, op
     assert ("error" in result) is (expected == "salt, salt")
 
 
-def memories(person):
-    return [memory["content"] for memory in ok(person.client().get("/api/v1/memories/"))]
-
-
 @pytest.mark.parametrize(
     ("tool", "expected"),
     [
@@ -80,12 +76,12 @@ def test_a_memory_is_changed_only_for_its_owner(instance, call, user, stranger, 
     operations = [{"action": "replace", "id": memory, "content": "Likes bread"}]
     arguments = {"memory_id": memory, "content": "Likes bread", "operations": operations}
     call(stranger, tool, **arguments)
-    assert (memories(user), memories(stranger)) == (["Likes soup"], [])
+    assert (memories.listed(user), memories.listed(stranger)) == (["Likes soup"], [])
 
     result = call(user, tool, **arguments)
 
     assert memory in str(result)
-    assert memories(user) == expected
+    assert memories.listed(user) == expected
 
 
 @pytest.mark.since("0.12.0")

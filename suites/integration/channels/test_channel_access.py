@@ -5,11 +5,7 @@ from harness.client import actors, channels
 from harness.client.grants import EVERYONE, grants
 from harness.instance.http import ok
 
-
-@pytest.fixture(autouse=True)
-def _channels_on(configure):
-    configure("admin", ENABLE_CHANNELS=True)
-
+pytestmark = pytest.mark.usefixtures("channels_on")
 
 READERS = {"owner", "reader", "writer", "admin"}
 WRITERS = {"owner", "writer", "admin"}

@@ -5,10 +5,7 @@ from harness.client.grants import EVERYONE
 from harness.client.sockets import Socket
 from harness.instance.http import ok
 
-
-@pytest.fixture(autouse=True)
-def _channels_on(configure):
-    configure("admin", ENABLE_CHANNELS=True)
+pytestmark = pytest.mark.usefixtures("channels_on")
 
 
 def members(channel, viewer, **query):

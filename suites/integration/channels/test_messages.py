@@ -4,10 +4,7 @@ from harness.client import channels
 from harness.client.sockets import Socket
 from harness.instance.http import ok
 
-
-@pytest.fixture(autouse=True)
-def _channels_on(configure):
-    configure("admin", ENABLE_CHANNELS=True)
+pytestmark = pytest.mark.usefixtures("channels_on")
 
 
 @pytest.fixture(params=["standard", "group", "direct"])

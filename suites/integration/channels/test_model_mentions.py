@@ -7,10 +7,7 @@ from harness.client.sockets import Socket
 from harness.instance.http import ok
 from harness.wait import wait_for
 
-
-@pytest.fixture(autouse=True)
-def _channels_on(configure):
-    configure("admin", ENABLE_CHANNELS=True)
+pytestmark = pytest.mark.usefixtures("channels_on")
 
 
 def mention(model):

@@ -3,10 +3,7 @@ import pytest
 from harness.client import channels
 from harness.client.sockets import Socket
 
-
-@pytest.fixture(autouse=True)
-def _channels_on(configure):
-    configure("admin", ENABLE_CHANNELS=True)
+pytestmark = pytest.mark.usefixtures("channels_on")
 
 
 @pytest.mark.regression(32665, fixed_in="0.12.4")

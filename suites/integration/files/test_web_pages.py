@@ -94,7 +94,7 @@ def test_a_linked_document_over_the_size_limit_is_not_read(server, owner, listen
     ("overwrite", "expected"), [(True, [TEXT]), (False, ["Older", TEXT])], ids=["replacing", "adding"]
 )
 def test_a_page_goes_into_a_chosen_collection(owner, listener, overwrite, expected):
-    base = knowledge.create(owner, files=[files.upload(owner, content="Older")])
+    base = knowledge.with_texts(owner, "Older")
 
     processed = owner.client().post(
         f"{retrieval.URL}/process/web",
@@ -108,7 +108,7 @@ def test_a_page_goes_into_a_chosen_collection(owner, listener, overwrite, expect
 
 def test_a_reader_cannot_overwrite_a_knowledge_base_with_a_page(server, owner, make_user, listener):
     reader = make_user(on=server)
-    base = knowledge.create(owner, files=[files.upload(owner, content="Older")], readers=[reader])
+    base = knowledge.with_texts(owner, "Older", readers=[reader])
     form = {"url": page(listener, optional=True), "collection_name": base.id}
 
     processed = reader.client().post(f"{retrieval.URL}/process/web", json=form)

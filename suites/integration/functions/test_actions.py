@@ -27,8 +27,7 @@ def press(person, button, answer, *, model=MODEL, tab=None):
 
 
 def buttons(person, model=MODEL):
-    [found] = [each for each in ok(person.client().get("/api/models"))["data"] if each["id"] == model]
-    return {each["id"]: each["name"] for each in found["actions"]}
+    return {each["id"]: each["name"] for each in models.listed(person)[model]["actions"]}
 
 
 def statuses(person, answer):

@@ -5,7 +5,6 @@ import pytest
 from harness import reply
 from harness.chat import MODEL, ask
 from harness.client import functions, models
-from harness.instance.http import ok
 
 CHUNK = '{"choices": [{"delta": {"content": "Hi there"}}]}'
 SHAPES = {
@@ -18,7 +17,7 @@ HELLO = f"class Pipe:\n    {SHAPES['string']}"
 
 
 def model_names(person):
-    return {each["id"]: each["name"] for each in ok(person.client().get("/api/models"))["data"]}
+    return {id: model["name"] for id, model in models.listed(person).items()}
 
 
 @pytest.mark.parametrize("shape", SHAPES)

@@ -91,7 +91,7 @@ def test_the_weight_of_a_hybrid_search_chooses_between_rare_words_and_meaning(
 ):
     # "ferry" is in most passages, so it counts for little as a word, and is all of one embedding.
     texts = ["ferry", "ticket X42 is valid for one day", TICKETS, FERRY, "a slow ferry", BREAD]
-    base = knowledge.create(admin, files=[files.upload(admin, content=text) for text in texts])
+    base = knowledge.with_texts(admin, *texts)
     configure("retrieval", **hybrid)
 
     assert query(base.id, "ferry X42", k=1, hybrid_bm25_weight=weight) == [expected]

@@ -4,7 +4,7 @@ import pytest
 
 from harness import access
 from harness.client import memories, retrieval
-from harness.client.memories import URL
+from harness.client.memories import URL, recalled
 from harness.instance.http import ok
 
 CAT = "My cat is called Pebble"
@@ -12,10 +12,6 @@ TEA = "I drink green tea"
 BIKE = "I ride a red bike"
 
 with_types_and_paths = pytest.mark.since("0.10.0")
-
-
-def recalled(person, text="anything", k=10):
-    return retrieval.passages(person.client().post(f"{URL}/query", json={"content": text, "k": k}))
 
 
 def indexed(admin, person):

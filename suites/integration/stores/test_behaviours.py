@@ -20,17 +20,9 @@ def every_store(*, but=(), **marks):
     return pytest.mark.parametrize("store_name", cases)
 
 
-def base_with(person, *texts):
-    return knowledge.create(person, files=[files.upload(person, content=text) for text in texts])
-
-
 def query(person, base, text, **options):
     form = {"collection_names": [base.id], "query": text, **options}
     return person.client().post(f"{retrieval.URL}/query/collection", json=form)
-
-
-def recalled(person, text="anything"):
-    return retrieval.passages(person.client().post(f"{memories.URL}/query", json={"content": text, "k": 10}))
 
 
 @pytest.fixture
@@ -42,7 +34,7 @@ def one_passage_a_line(server, configure):
 def test_a_search_gives_the_closest_passages_of_its_own_base(owner):
     uploaded = {text: files.upload(owner, f"{text.split()[0]}.txt", text) for text in (BREAD, FERRY, TICKETS)}
     base = knowledge.create(owner, files=uploaded.values())
-    other = base_with(owner, "the ferry leaves the harbour at ten")
+    other = knowledge.with_texts(owner, "the ferry leaves the harbour at ten")
 
     found = query(owner, base, FERRY, k=2)
 
@@ -68,7 +60,7 @@ def test_every_passage_of_a_long_file_reaches_the_base(owner):
 
 @every_store(milvus=pytest.mark.known_bug("Every lookup by metadata fails on Milvus, so the old passages stay"))
 def test_an_edit_replaces_a_files_passages(owner):
-    base = base_with(owner, BREAD)
+    base = knowledge.with_texts(owner, BREAD)
     file = base.add(owner, files.upload(owner, content=FERRY))
 
     edited = owner.client().post(f"{file.url}/data/content/update", json={"content": TICKETS})
@@ -80,7 +72,7 @@ def test_an_edit_replaces_a_files_passages(owner):
 
 @every_store()
 def test_a_removed_file_stays_in_other_bases(owner):
-    base, file = base_with(owner, BREAD), files.upload(owner, content=FERRY)
+    base, file = knowledge.with_texts(owner, BREAD), files.upload(owner, content=FERRY)
     other = knowledge.create(owner, files=[base.add(owner, file)])
 
     removed = owner.client().post(f"{base.url}/file/remove?delete_file=false", json={"file_id": file.id})
@@ -92,7 +84,7 @@ def test_a_removed_file_stays_in_other_bases(owner):
 
 @every_store()
 def test_a_reset_base_starts_empty_and_spares_the_others(owner):
-    base, other = base_with(owner, FERRY), base_with(owner, BREAD)
+    base, other = knowledge.with_texts(owner, FERRY), knowledge.with_texts(owner, BREAD)
 
     reset = owner.client().post(f"{base.url}/reset")
 
@@ -127,8 +119,8 @@ def test_memories_are_changed_and_deleted_for_one_person_alone(server, owner, ma
     ok(owner.client().post(f"{changed.url}/update", json={"content": "I like cocoa"}))
     ok(owner.client().delete(deleted.url))
 
-    assert recalled(owner, "like cocoa") == ["I like cocoa", "I have a cat"]
-    assert recalled(bob) == ["I like coffee"]
+    assert memories.recalled(owner, "like cocoa") == ["I like cocoa", "I have a cat"]
+    assert memories.recalled(bob) == ["I like coffee"]
 
 
 @every_store()
@@ -147,7 +139,7 @@ def test_a_model_finds_only_the_bases_that_its_user_may_read(server, owner, make
 @every_store()
 def test_a_hybrid_search_finds_by_rare_words_or_by_meaning(server, owner, configure, hybrid):
     ticket = "ferry ticket X42 is valid for one day"
-    base = base_with(owner, "ferry", ticket, TICKETS, FERRY)
+    base = knowledge.with_texts(owner, "ferry", ticket, TICKETS, FERRY)
     configure("retrieval", **hybrid, on=server)
 
     found = [query(owner, base, "ferry X42", k=1, hybrid_bm25_weight=weight) for weight in (1, 0)]
@@ -170,7 +162,7 @@ def test_a_search_by_words_reaches_every_passage(server, owner, configure, hybri
 @every_store(but=["milvus"])
 def test_an_outage_refuses_new_passages_and_loses_none(server, store, owner):
     server.allow_traceback("(?i)connect|The store is down|status code: 503", because="the store is down")
-    base, late = base_with(owner, FERRY), files.upload(owner, content=BREAD)
+    base, late = knowledge.with_texts(owner, FERRY), files.upload(owner, content=BREAD)
     store.stop()
 
     refused = owner.client().post(f"{base.url}/file/add", json={"file_id": late.id})
@@ -185,7 +177,7 @@ def test_an_outage_refuses_new_passages_and_loses_none(server, store, owner):
 
 @pytest.mark.parametrize("store_name", ["milvus"])
 def test_an_upload_waits_out_an_outage_of_milvus_that_loses_nothing(store, owner):
-    base = base_with(owner, FERRY)
+    base = knowledge.with_texts(owner, FERRY)
     store.stop()
 
     uploaded = owner.client().post("/api/v1/files/", files={"file": ("bread.txt", BREAD.encode())})

@@ -5,7 +5,7 @@ from starlette.responses import JSONResponse
 
 from harness import reply
 from harness.chat import ask, use_tool
-from harness.client import actors, files, knowledge, retrieval
+from harness.client import actors, knowledge, retrieval
 from harness.fakes.stores.reranker import MODEL, PATH, Reranker
 
 FERRY = "the ferry leaves the harbour at nine"
@@ -23,7 +23,7 @@ def reranker(fake):
 
 
 def full_base(person):
-    return knowledge.create(person, files=[files.upload(person, content=text) for text in (FERRY, TICKETS, BREAD)])
+    return knowledge.with_texts(person, FERRY, TICKETS, BREAD)
 
 
 def search(person, base):

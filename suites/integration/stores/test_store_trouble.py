@@ -34,7 +34,7 @@ def test_a_file_on_a_busy_qdrant_is_stored_when_its_upload_ends(store, owner):
 @pytest.mark.regression(31459, fixed_in="0.12.0")
 def test_a_hybrid_search_works_in_qdrants_strict_mode(server, store, owner, configure, hybrid):
     server.allow_traceback("Limit exceeded", because="it is the search that shows this, where it happens")
-    base = knowledge.create(owner, files=[files.upload(owner, content=text) for text in (FERRY, BREAD)])
+    base = knowledge.with_texts(owner, FERRY, BREAD)
     configure("retrieval", **hybrid, on=server)
     store.max_query_limit = 1000
 
@@ -50,7 +50,7 @@ def test_a_hybrid_search_works_in_qdrants_strict_mode(server, store, owner, conf
 @pytest.mark.regression(31459, fixed_in="0.12.0")
 def test_a_chat_searches_by_meaning_when_the_words_cannot_be_read(server, store, owner, configure, upstream):
     server.allow_traceback("out of order", because="the store fails")
-    base = knowledge.create(owner, files=[files.upload(owner, content=FERRY)])
+    base = knowledge.with_texts(owner, FERRY)
     configure("retrieval", ENABLE_RAG_HYBRID_SEARCH=True, on=server)
     store.fail("error", "/points/scroll")
     upstream.queue(reply.text("At nine"))
@@ -107,7 +107,7 @@ def test_a_removal_during_an_outage_is_refused_or_takes_effect(server, store, ow
 @pytest.mark.regression(29981, fixed_in="0.11.4")
 def test_a_chat_goes_on_during_an_outage_which_is_logged_once(server, store, owner, upstream):
     server.allow_traceback("The store is down", because="the store is down")
-    base = knowledge.create(owner, files=[files.upload(owner, content=FERRY)])
+    base = knowledge.with_texts(owner, FERRY)
     upstream.queue(reply.task("queries", ["ferry", "harbour", "nine"]), reply.text("I do not know"))
     store.stop()
 

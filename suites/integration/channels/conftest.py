@@ -1,0 +1,6 @@
+import pytest
+
+
+@pytest.fixture
+def channels_on(configure):
+    configure("admin", ENABLE_CHANNELS=True)

@@ -1,5 +1,3 @@
-import uuid
-
 import pytest
 
 from harness.fakes.media.realtime import Realtime
@@ -19,8 +17,8 @@ def realtime(fake):
 
 @pytest.fixture
 def text():
-    """New for each test, since a server keeps on disk all that it has ever read aloud."""
-    return f"Grüße & <b>thanks</b>, {uuid.uuid4()}"
+    """With characters that an engine's request has to escape."""
+    return "Grüße & <b>thanks</b>"
 
 
 @pytest.fixture

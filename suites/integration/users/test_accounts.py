@@ -44,7 +44,7 @@ def test_pages_of_thirty_hold_everyone_once(instance, make_user):
     assert sorted(each["id"] for each in instance.client().get(f"{USERS}all").json()["users"]) == everyone
 
 
-def test_a_user_finds_others_without_their_settings(admin, user, make_user):
+def test_a_user_finds_others_without_their_settings(user, make_user):
     other = make_user(name="Findable")
     ok(other.client().post(f"{USERS}user/settings/update", json={"ui": {"system": "A private prompt"}}))
     assert "A private prompt" in other.client().get(f"{USERS}user/settings").text

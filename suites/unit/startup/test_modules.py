@@ -13,7 +13,7 @@ def test_every_module_imports(modules, backend, installed):
 
     failures = {name: error for name in modules if (error := backend.ask("import_error", name))}
 
-    # dependencies/test_imports.py reports the files that need an absent package as not run.
+    # A module that needs a package which is left out on purpose cannot be checked here.
     assert [
         f"{name}: {error}"
         for name, (error, missing) in failures.items()

@@ -23,7 +23,7 @@ class Program:
     commands: tuple[str, ...]
     # The package's name for each package manager.
     packages: dict[str, str]
-    # apt would start it for good, on every interface. So its packages are only unpacked, in the cache.
+    # apt would start it for good, as a service. So its packages are only unpacked, in the cache.
     is_daemon: bool = False
 
     @property
@@ -41,7 +41,11 @@ class Program:
 
 
 REDIS = Program(
-    "Redis", ("redis-server", "valkey-server"), {"apt-get": "redis-server", "dnf": "redis", "brew": "redis"}
+    "Redis",
+    ("redis-server", "valkey-server"),
+    # Debian's redis-server is a link to a program in redis-tools, so that is unpacked even where it is installed.
+    {"apt-get": "redis-server redis-tools", "dnf": "redis", "brew": "redis"},
+    is_daemon=True,
 )
 PANDOC = Program("pandoc", ("pandoc",), dict.fromkeys(["apt-get", "dnf", "brew"], "pandoc"))
 CHROMIUM = Program(

@@ -49,7 +49,9 @@ def prepare(settings: Settings) -> Target:
 
 
 def _is_checkout_at(spec: Spec, folder: Path) -> bool:
-    return isinstance(spec, PathSpec) and checkout.find_root(spec.path) == checkout.find_root(folder)
+    if not (isinstance(spec, PathSpec) and spec.path.is_dir()):
+        return False
+    return checkout.find_root(spec.path) == checkout.find_root(folder)
 
 
 def _code(spec: Spec, archives: Archives, cache_dir: Path) -> Code:

@@ -10,7 +10,7 @@ import pytest
 from harness.errors import HarnessError
 from harness.settings import read_settings
 from harness.target.archives import Archives
-from harness.target.resolve import prepare
+from harness.target.resolve import choose, prepare
 
 HEALTH = """
 def test_health(instance):
@@ -78,6 +78,14 @@ def test_a_wheel_brings_its_own_requirements_with_the_extra_all(tmp_path):
 
     assert (code.version, code.requirements.split()) == ("0.11.0+mine", ["fastapi==1", "pgvector==2"])
     assert (code.backend / "open_webui/main.py").is_file()
+
+
+def test_a_wheel_beside_a_source_folder_is_refused_as_two_targets(tmp_path):
+    (wheel := tmp_path / "fork.whl").touch()
+    settings = read_settings().model_copy(update={"target": str(wheel), "source_dir": tmp_path})
+
+    with pytest.raises(HarnessError, match="name different targets"):
+        choose(settings)
 
 
 def test_a_git_ref_is_fetched_as_it_is_now(checkout):

@@ -35,6 +35,14 @@ _SETTINGS = {
 Spawn = Callable[[], AbstractContextManager[subprocess.Popen[bytes]]]
 
 
+def connect_to(url: str) -> "psycopg.Connection[tuple[Any, ...]]":
+    """A connection to a Postgres of this run, which commits each statement."""
+    import psycopg  # Imported late: most runs are on SQLite.
+
+    # libpq would take these from the user's PG* variables.
+    return psycopg.connect(url, autocommit=True, hostaddr=HOST, sslmode="disable", gssencmode="disable", options="")
+
+
 class Postgres:
     def __init__(self, port: int, password: str, programs: Path, log: Path, spawn: Spawn) -> None:
         self.programs, self.log = programs, log
@@ -54,11 +62,7 @@ class Postgres:
         return f"{self._address}/{database}"
 
     def connect(self, database: str = "postgres") -> "psycopg.Connection[tuple[Any, ...]]":
-        import psycopg  # Imported late: most runs are on SQLite.
-
-        # libpq would take these from the user's PG* variables.
-        ours = {"hostaddr": HOST, "sslmode": "disable", "gssencmode": "disable", "options": ""}
-        return psycopg.connect(self.url(database), autocommit=True, **ours)  # type: ignore[arg-type]
+        return connect_to(self.url(database))
 
     def accepts_connections(self) -> bool:
         import psycopg

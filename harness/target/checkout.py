@@ -7,7 +7,7 @@ an edit during a run waits for the next.
 import json
 import os
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from filelock import FileLock
@@ -48,6 +48,14 @@ def files_under(root: Path, *names: str) -> Iterator[Path]:
             yield from (path for file in files if file != ".env" and (path := Path(folder, file)).is_file())
 
 
+def copy_files(root: Path, files: Iterable[Path], folder: Path) -> None:
+    """Give each file the place in `folder` that it has in `root`."""
+    for file in files:
+        copy = folder / file.relative_to(root)
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(file, copy)
+
+
 def code_digest(root: Path) -> str:
     """Equal for two trees with the same program, whatever else lies in them."""
     return digest_files(root, (file for file in files_under(root, _PACKAGE, "src") if file.suffix in _CODE))
@@ -67,10 +75,7 @@ def snapshot(root: Path, description: str, cache_dir: Path) -> Code:
     files = list(files_under(root, _PACKAGE, "static/static", "package.json", "CHANGELOG.md"))
 
     def build(entry: Path) -> None:
-        for file in files:
-            copy = entry / file.relative_to(root)
-            copy.parent.mkdir(parents=True, exist_ok=True)
-            shutil.copyfile(file, copy)
+        copy_files(root, files, entry)
         # `open-webui serve` asks the package metadata for its version.
         info = entry / "backend" / "open_webui.dist-info"
         info.mkdir()

@@ -12,7 +12,7 @@ from harness.settings import Settings
 from harness.steps import run_tool, step
 from harness.target.archives import Archives
 from harness.target.cache import cached, digest, digest_files, is_complete, prune
-from harness.target.checkout import files_under
+from harness.target.checkout import copy_files, files_under
 from harness.target.model import PINNED, Code
 
 _MANIFESTS = ("package.json", "package-lock.json")
@@ -88,10 +88,7 @@ class Frontend:
 
     def _lay_out(self, tree: Path) -> None:
         self._provide_node()
-        for file in self._files:
-            copy = tree / file.relative_to(self._root)
-            copy.parent.mkdir(parents=True, exist_ok=True)
-            shutil.copyfile(file, copy)
+        copy_files(self._root, self._files, tree)
         (tree / "node_modules").symlink_to(self._packages())
         run_tool(["node_modules/.bin/svelte-kit", "sync"], failure="SvelteKit cannot read the sources:", cwd=tree)
 

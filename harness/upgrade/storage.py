@@ -13,7 +13,7 @@ from urllib.parse import quote, urlsplit
 
 from harness.sandbox.ports import HOST
 from harness.sandbox.scratch import Scratch
-from harness.services.postgres import Postgres
+from harness.services.postgres import Postgres, connect_to
 
 SQLITE_FILE = "webui.db"
 
@@ -63,12 +63,7 @@ class Storage:
                 connection.execute("PRAGMA synchronous=OFF")
                 yield connection
             return
-        import psycopg  # Imported late: most runs are on SQLite.
-
-        # libpq would take these from the user's PG* variables.
-        with psycopg.connect(
-            self.url, autocommit=True, hostaddr=HOST, sslmode="disable", gssencmode="disable", options=""
-        ) as live:
+        with connect_to(self.url) as live:
             live.execute(f"SET search_path = {quoted(self.schema or 'public')}".encode())
             yield live
 

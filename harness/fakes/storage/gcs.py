@@ -3,13 +3,12 @@
 import base64
 import hashlib
 import json
-from email.parser import BytesParser
-from email.policy import HTTP
 from typing import Any
 
 from starlette.responses import JSONResponse, Response
 
 from harness.fakes.base import Received, route
+from harness.fakes.forms import parts_of
 from harness.fakes.storage.bucket import BUCKET, Bucket
 
 _OBJECTS = f"/storage/v1/b/{BUCKET}/o"
@@ -31,9 +30,7 @@ class CloudStorage(Bucket):
     def _insert(self, request: Received) -> Any:
         if request.query["uploadType"] != "multipart":
             return self.surprise(f"takes only multipart uploads, and was sent {request.query}")
-        head = f"Content-Type: {request.headers['content-type']}\r\n\r\n".encode()
-        parts = BytesParser(policy=HTTP).parsebytes(head + request.body).iter_parts()
-        payloads: list[Any] = [part.get_payload(decode=True) for part in parts]
+        payloads: list[Any] = [part.get_payload(decode=True) for part in parts_of(request.headers, request.body)]
         metadata, content = payloads
         self.put(name := json.loads(metadata)["name"], content)
         return self._resource(name)

@@ -1,13 +1,12 @@
 """An OpenTelemetry collector that takes traces, metrics and logs over gRPC."""
 
-import os
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
-from importlib import import_module
 from typing import Any, Self
 
+import grpc
 from opentelemetry.proto.collector.logs.v1 import logs_service_pb2 as logs
 from opentelemetry.proto.collector.metrics.v1 import metrics_service_pb2 as metrics
 from opentelemetry.proto.collector.trace.v1 import trace_service_pb2 as trace
@@ -44,9 +43,6 @@ class Collector(Fake):
         self.reset()
 
     def __enter__(self) -> Self:
-        # This process forks only to start programs, and gRPC's preparations for a fork can hang those.
-        os.environ.setdefault("GRPC_ENABLE_FORK_SUPPORT", "0")
-        self._grpc = grpc = import_module("grpc")
         self._receiver = grpc.server(ThreadPoolExecutor(2), options=[("grpc.so_reuseport", 0)])
         for service, request, unpack in _SERVICES:
             export = grpc.unary_unary_rpc_method_handler(partial(self._export, unpack), request.FromString)
@@ -101,7 +97,7 @@ class Collector(Fake):
     def _export(self, unpack: Callable[[Any], _Found], request: Any, context: Any) -> bytes:
         if status := self.refusing:
             self.refused += 1
-            context.abort(self._grpc.StatusCode[status], "The collector refuses this export")
+            context.abort(grpc.StatusCode[status], "The collector refuses this export")
         headers = dict(context.invocation_metadata())
         self._signals += [
             Signal(kind, name, _attributes(message), _attributes(resource), headers, message)

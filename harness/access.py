@@ -49,6 +49,10 @@ class Cast:
         people: list[Actor] = [self.pending, self.stranger, self.reader, self.writer, self.admin, self.owner]
         return {"anonymous": self.instance.anonymous()} | {person.name: person.client() for person in people}
 
+    def who_sees(self, path: str, text: str) -> set[str]:
+        """The roles whose answer to a GET holds this text."""
+        return {role for role, client in self.clients().items() if text in client.get(path).text}
+
 
 @dataclass
 class Outcome:

@@ -30,7 +30,7 @@ jobs:
         run: nox -s lint typecheck
       - name: Check the generated pages
         run: invoke docs --check
-      - uses: docker://rhysd/actionlint:1.7.7
+      - uses: docker://rhysd/actionlint:1.7.12
 
   tests:
     runs-on: ubuntu-24.04

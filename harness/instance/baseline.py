@@ -57,8 +57,9 @@ class Baseline:
 
     def restore(self, server: Server, owner: Client) -> bool:
         """Undo a test in the running server. False if it may have changed what the server holds in memory."""
-        for task in ok(owner.get("/api/tasks"))["tasks"]:
-            owner.post(f"/api/tasks/stop/{task}")
+        if tasks := ok(owner.get("/api/tasks"))["tasks"]:
+            for task in tasks:
+                owner.post(f"/api/tasks/stop/{task}")
             wait_for(
                 lambda: not ok(owner.get("/api/tasks"))["tasks"],
                 what="tasks to stop",

@@ -61,10 +61,7 @@ def test_only_readers_see_a_channel_and_its_messages(cast, kind, via):
         f"{message.url}/thread": "Secret",
     }
 
-    saw = {
-        path: {role for role, client in cast.clients().items() if text in client.get(path).text}
-        for path, text in telltales.items()
-    }
+    saw = {path: cast.who_sees(path, text) for path, text in telltales.items()}
 
     expected = dict.fromkeys(telltales, READERS if kind == "standard" else MEMBERS)
     # The sidebar has what was shared with someone. The full list is where an admin finds the rest.

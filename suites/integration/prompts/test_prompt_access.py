@@ -15,20 +15,16 @@ def sharing(request, cast):
     return cast.sharing(request.param)
 
 
-def who_sees(cast, path, text):
-    return {role for role, client in cast.clients().items() if text in client.get(path).text}
-
-
 def test_only_readers_find_a_prompt_and_its_history(cast, sharing):
     prompt = prompts.create(cast.owner, "Secret", tags=["Secret"], **sharing)
     version = ok(cast.owner.client().get(prompt.url))["version_id"]
     paths = [f"/api/v1/prompts/{each}" for each in ("", "list", "list?query=secret", "list?tag=Secret", "tags")]
     paths += [prompt.url, f"{prompt.url}/history", f"{prompt.url}/history/{version}"]
 
-    saw = {path: who_sees(cast, path, "Secret") for path in paths}
+    saw = {path: cast.who_sees(path, "Secret") for path in paths}
 
     assert saw == dict.fromkeys(paths, READERS)
-    assert who_sees(cast, "/api/v1/prompts/list", '"write_access":true') == WRITERS
+    assert cast.who_sees("/api/v1/prompts/list", '"write_access":true') == WRITERS
 
 
 @pytest.mark.parametrize("action", ["update", "update/meta", "update/version", "access/update", "toggle", "delete"])
@@ -52,12 +48,12 @@ def test_only_writers_change_a_prompt(cast, sharing, action):
 
 def test_a_revoked_grant_closes_the_prompt(cast, sharing):
     prompt = prompts.create(cast.owner, **sharing)
-    assert who_sees(cast, "/api/v1/prompts/", prompt.id) == READERS
+    assert cast.who_sees("/api/v1/prompts/", prompt.id) == READERS
 
     cast.owner.client().post(f"{prompt.url}/access/update", json={"access_grants": grants([cast.stranger])})
 
     for path in ("/api/v1/prompts/", prompt.url):
-        assert who_sees(cast, path, prompt.id) == {"owner", "admin", "stranger"}
+        assert cast.who_sees(path, prompt.id) == {"owner", "admin", "stranger"}
 
 
 @pytest.mark.since("0.12.4")
@@ -76,7 +72,7 @@ def test_sharing_a_prompt_with_everyone_takes_a_permission_of_its_own(cast):
 
     cast.owner.client().post(f"{prompt.url}/access/update", json=public)
 
-    assert who_sees(cast, prompt.url, prompt.id) == {"owner", "admin"}
+    assert cast.who_sees(prompt.url, prompt.id) == {"owner", "admin"}
     cast.permit("sharing.public_prompts")
     cast.owner.client().post(f"{prompt.url}/access/update", json=public)
-    assert who_sees(cast, prompt.url, prompt.id) == READERS | {"stranger"}
+    assert cast.who_sees(prompt.url, prompt.id) == READERS | {"stranger"}

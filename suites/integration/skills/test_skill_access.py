@@ -15,18 +15,14 @@ def sharing(request, cast):
     return cast.sharing(request.param)
 
 
-def who_sees(cast, path, text):
-    return {role for role, client in cast.clients().items() if text in client.get(path).text}
-
-
 def test_only_readers_find_a_skill(cast, sharing):
     skill = skills.create(cast.owner, name="Secret", **sharing)
     paths = [skill.url, *(f"/api/v1/skills/{each}" for each in ("", "list", "list?query=secret", "export"))]
 
-    saw = {path: who_sees(cast, path, "Secret") for path in paths}
+    saw = {path: cast.who_sees(path, "Secret") for path in paths}
 
     assert saw == dict.fromkeys(paths, READERS)
-    assert who_sees(cast, "/api/v1/skills/list", '"write_access":true') == WRITERS
+    assert cast.who_sees("/api/v1/skills/list", '"write_access":true') == WRITERS
 
 
 @pytest.mark.since("0.12.0")
@@ -43,7 +39,7 @@ def test_only_readers_reach_the_files_and_versions_of_a_skill(cast, sharing):
         f"/api/v1/skills/export?ids={skill.id}": "Secret",
     }
 
-    saw = {path: who_sees(cast, path, text) for path, text in telltales.items()}
+    saw = {path: cast.who_sees(path, text) for path, text in telltales.items()}
     cloned = {
         role
         for role, client in cast.clients().items()
@@ -67,12 +63,12 @@ def test_only_writers_change_a_skill(cast, sharing, action):
 
 def test_a_revoked_grant_closes_the_skill(cast, sharing):
     skill = skills.create(cast.owner, **sharing)
-    assert who_sees(cast, "/api/v1/skills/", skill.id) == READERS
+    assert cast.who_sees("/api/v1/skills/", skill.id) == READERS
 
     cast.owner.client().post(f"{skill.url}/access/update", json={"access_grants": grants([cast.stranger])})
 
     for path in ("/api/v1/skills/", skill.url):
-        assert who_sees(cast, path, skill.id) == {"owner", "admin", "stranger"}
+        assert cast.who_sees(path, skill.id) == {"owner", "admin", "stranger"}
 
 
 @pytest.mark.since("0.12.4")
@@ -91,7 +87,7 @@ def test_sharing_a_skill_with_everyone_takes_a_permission_of_its_own(cast):
 
     cast.owner.client().post(f"{skill.url}/access/update", json=public)
 
-    assert who_sees(cast, skill.url, skill.id) == {"owner", "admin"}
+    assert cast.who_sees(skill.url, skill.id) == {"owner", "admin"}
     cast.permit("sharing.public_skills")
     cast.owner.client().post(f"{skill.url}/access/update", json=public)
-    assert who_sees(cast, skill.url, skill.id) == READERS | {"stranger"}
+    assert cast.who_sees(skill.url, skill.id) == READERS | {"stranger"}

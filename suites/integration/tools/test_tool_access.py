@@ -25,21 +25,17 @@ def sharing(request, cast):
     return cast.sharing(request.param)
 
 
-def who_sees(cast, path, text):
-    return {role for role, client in cast.clients().items() if text in client.get(path).text}
-
-
 @pytest.mark.regression(27005, fixed_in="0.11.0")
 def test_readers_find_a_tool_and_only_writers_see_its_source(cast, sharing):
     tool = tools.create(cast.owner, **sharing)
     paths = [tool.url, "/api/v1/tools/", "/api/v1/tools/list"]
 
-    found = [who_sees(cast, path, tool.id) for path in paths]
-    read_source = [who_sees(cast, path, "The sum is") for path in paths]
+    found = [cast.who_sees(path, tool.id) for path in paths]
+    read_source = [cast.who_sees(path, "The sum is") for path in paths]
 
     assert found == [READERS, READERS, READERS]
     assert read_source == [WRITERS, set(), set()]
-    assert who_sees(cast, "/api/v1/tools/list", '"write_access":true') == WRITERS
+    assert cast.who_sees("/api/v1/tools/list", '"write_access":true') == WRITERS
 
 
 @pytest.mark.since("0.12.0")
@@ -48,7 +44,7 @@ def test_only_writers_see_the_versions_of_a_tool(cast, sharing):
     version = ok(cast.owner.client().get(tool.url))["version_id"]
     paths = [f"{tool.url}/history{each}" for each in ("", f"/{version}", f"/diff?from_id={version}&to_id={version}")]
 
-    assert [who_sees(cast, path, version) for path in paths] == [WRITERS] * 3
+    assert [cast.who_sees(path, version) for path in paths] == [WRITERS] * 3
 
 
 @pytest.mark.parametrize("action", ["update", "access/update", "delete"])
@@ -69,10 +65,10 @@ def test_valves_are_for_writers_and_user_valves_for_readers(cast, sharing):
         return {role for role, client in cast.clients().items() if client.post(path, json={"key": "Secret"}).is_success}
 
     assert who_sets(f"{tool.url}/valves/update") == WRITERS
-    assert who_sees(cast, f"{tool.url}/valves", "Secret") == WRITERS
-    assert who_sees(cast, f"{tool.url}/valves/spec", "key") == WRITERS
+    assert cast.who_sees(f"{tool.url}/valves", "Secret") == WRITERS
+    assert cast.who_sees(f"{tool.url}/valves/spec", "key") == WRITERS
     assert who_sets(f"{tool.url}/valves/user/update") == READERS
-    assert who_sees(cast, f"{tool.url}/valves/user/spec", "key") == READERS
+    assert cast.who_sees(f"{tool.url}/valves/user/spec", "key") == READERS
 
 
 def test_a_tool_is_offered_only_in_the_chats_of_its_readers(cast, sharing, upstream):
@@ -97,12 +93,12 @@ def test_a_write_grant_alone_does_not_let_someone_write_code(admin, user):
 
 def test_a_revoked_grant_closes_the_tool(cast, sharing):
     tool = tools.create(cast.owner, **sharing)
-    assert who_sees(cast, "/api/v1/tools/", tool.id) == READERS
+    assert cast.who_sees("/api/v1/tools/", tool.id) == READERS
 
     cast.owner.client().post(f"{tool.url}/access/update", json={"access_grants": grants([cast.stranger])})
 
     for path in ("/api/v1/tools/", tool.url):
-        assert who_sees(cast, path, tool.id) == {"owner", "admin", "stranger"}
+        assert cast.who_sees(path, tool.id) == {"owner", "admin", "stranger"}
 
 
 @pytest.mark.since("0.12.4")
@@ -121,14 +117,14 @@ def test_sharing_a_tool_with_everyone_takes_a_permission_of_its_own(cast):
 
     cast.owner.client().post(f"{tool.url}/access/update", json=public)
 
-    assert who_sees(cast, tool.url, tool.id) == {"owner", "admin"}
+    assert cast.who_sees(tool.url, tool.id) == {"owner", "admin"}
     cast.permit("sharing.public_tools")
     cast.owner.client().post(f"{tool.url}/access/update", json=public)
-    assert who_sees(cast, tool.url, tool.id) == READERS | {"stranger"}
+    assert cast.who_sees(tool.url, tool.id) == READERS | {"stranger"}
 
 
 @pytest.mark.regression(29310, fixed_in="0.11.4")
 def test_only_writers_export_a_tool(cast, sharing):
     tool = tools.create(cast.owner, **sharing)
 
-    assert [who_sees(cast, "/api/v1/tools/export", text) for text in (tool.id, "The sum is")] == [WRITERS, WRITERS]
+    assert [cast.who_sees("/api/v1/tools/export", text) for text in (tool.id, "The sum is")] == [WRITERS, WRITERS]

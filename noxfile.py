@@ -2,14 +2,17 @@
 
 import os
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 
 import nox
 from nox.command import CommandFailed
 
 sys.path.append(str(Path(__file__).resolve().parent))
+from harness.errors import HarnessError
 from harness.project import pytest_options
 from harness.workflows import venvs
+from harness.workflows.arguments import NAMES, by_suite
 
 nox.needs_version = ">=2026.12"
 # uv makes the virtualenvs itself, so that it can choose a Python that Open WebUI supports.
@@ -47,24 +50,39 @@ def report(session: nox.Session, name: str = "junit") -> Path:
     return junit
 
 
-def pytest(session: nox.Session, suite: str, junit: Path, *options: str, env: dict[str, str] | None = None) -> int:
+def pytest(session: nox.Session, suite: str, junit: Path, *arguments: str, env: dict[str, str] | None = None) -> int:
     ours = [*pytest_options(suite, Path(session.invoked_from)), f"--junitxml={junit}"]
-    return run(session, venvs.install(suite) / "pytest", *ours, *options, *session.posargs, env=env)
+    return run(session, venvs.install(suite) / "pytest", *ours, *arguments, env=env)
 
 
 def suite(session: nox.Session, name: str, env: dict[str, str] | None = None) -> None:
-    finish(session, pytest(session, name, report(session), env=env))
+    finish(session, pytest(session, name, report(session), *session.posargs, env=env))
 
 
-def several(session: nox.Session, parts: dict[str, tuple[str, dict[str, str]]], *options: str) -> list[int]:
-    """Run suites one after another into one report. A selection may leave some empty, but not all."""
-    merged, junits = report(session), [report(session, part) for part in parts]
-    statuses = []
+def chosen_by(session: nox.Session) -> dict[str, list[str]]:
+    try:
+        with session.chdir(session.invoked_from):
+            return by_suite(session.posargs)
+    except HarnessError:  # The word may be the value of an option. If it is not, pytest will say so.
+        return dict.fromkeys(NAMES, session.posargs)
+
+
+def several(
+    session: nox.Session, parts: dict[str, tuple[str, dict[str, str]]], *options: str, later: Sequence[str] = ()
+) -> list[int]:
+    """Run suites one after another into one report; all but the first get `later`. Some may be empty, but not all."""
+    merged, junits, chosen = report(session), [report(session, part) for part in parts], chosen_by(session)
+    statuses: list[int] = []
     for junit, (name, env) in zip(junits, parts.values(), strict=True):
-        statuses.append(pytest(session, name, junit, *options, env=env))
-        if statuses[-1] not in (0, 1, NO_TESTS):
-            finish(session, *statuses[-1:])
-    session.run(venvs.install("integration") / "junitparser", "merge", *junits, merged)
+        if name in chosen:
+            arguments = [*options, *(later if statuses else ()), *chosen[name]]
+            statuses.append(pytest(session, name, junit, *arguments, env=env))
+            if statuses[-1] not in (0, 1, NO_TESTS):
+                finish(session, *statuses[-1:])
+    if statuses:
+        session.run(venvs.install("integration") / "junitparser", "merge", *filter(Path.exists, junits), merged)
+    else:
+        session.warn("This session runs the integration and browser suites. Name a path in one of those.")
     return [status for status in statuses if status != NO_TESTS or not session.posargs] or [NO_TESTS]
 
 
@@ -102,7 +120,7 @@ def local_models(session: nox.Session) -> None:
     """Test the full install, with real embedding, reranking and speech models."""
     folder = [] if any(".py" in argument for argument in session.posargs) else ["local_models"]
     # No workers, since each would load the models again.
-    options = ["-n0", "-o", "needs=ffmpeg", "-o", "timeout=600", *folder]
+    options = ["-n0", "-o", "needs=ffmpeg", "-o", "timeout=600", *folder, *session.posargs]
     finish(session, pytest(session, "integration", report(session), *options, env={"OWUI_TEST_LOCAL_MODELS": "1"}))
 
 
@@ -139,8 +157,8 @@ def smoke(session: nox.Session) -> None:
 def coverage(session: nox.Session) -> None:
     """Run the integration and browser suites with every server measured."""
     measured = {"OWUI_TEST_COVERAGE": "1", **UNTHROTTLED}
-    adding = {"PYTEST_ADDOPTS": f"{os.environ.get('PYTEST_ADDOPTS', '')} --keep-coverage"}
-    finish(session, *several(session, {"integration": ("integration", measured), "e2e": ("e2e", measured | adding)}))
+    parts = {name: (name, measured) for name in ("integration", "e2e")}
+    finish(session, *several(session, parts, later=["--keep-coverage"]))
 
 
 @nox.session

@@ -15,6 +15,7 @@ from harness.target.index import Index
 from harness.target.resolve import choose
 from harness.target.spec import PathSpec, ReleaseSpec, parse
 from harness.workflows import runs
+from harness.workflows.arguments import by_suite
 
 REPORTS = Path("reports/bisect")
 # "stopped" is a failure before any assertion.
@@ -94,7 +95,7 @@ def search(history: History, good: str, bad: str, is_bad: Callable[[str], bool |
 
 def bisect(settings: Settings, test: str, good: str, bad: str, checkout: str = "") -> bool:
     """Print each step and the result. True if the test passes even on `bad`."""
-    selection = runs.by_suite([test.strip()])
+    selection = by_suite([test.strip()])
     history = _history(settings, [good, bad], checkout)
     good, bad = history.point(good), history.point(bad)
     if not history.precedes(good, bad):

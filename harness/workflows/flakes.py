@@ -14,6 +14,7 @@ from harness.errors import HarnessError
 from harness.plugin.results import Result
 from harness.sandbox.scratch import new_scratch
 from harness.workflows import runs
+from harness.workflows.arguments import by_suite
 
 REPORTS = Path("reports/flakes")
 _VERDICTS = {"passed", "failed", "known bug"}
@@ -59,7 +60,7 @@ def _options(words: Sequence[str]) -> tuple[argparse.Namespace, list[str]]:
 
 def main(words: Sequence[str]) -> int:
     options, selection = _options(words)
-    suites = runs.by_suite(selection)
+    suites = by_suite(selection)
     (REPORTS / "results.json").unlink(missing_ok=True)
     rounds: dict[int, dict[str, Result]] = {seed: {} for seed in range(options.seed, options.seed + options.runs)}
     with _load(options.load):

@@ -13,6 +13,7 @@ from harness.project import IS_INSTALLED, ROOT
 from harness.settings import Settings
 from harness.target.model import PINNED
 from harness.workflows import runs
+from harness.workflows.arguments import NAMES
 
 _BEGIN, _END = "<!-- Written by `invoke docs` -->\n", "<!-- End -->\n"
 
@@ -46,7 +47,7 @@ def generate(*, check: bool) -> bool:
     if IS_INSTALLED:
         raise HarnessError("The manual is not part of the installed package. Run `invoke docs` in a clone.")
     tests: dict[str, Result] = {}
-    for suite in runs.NAMES:
+    for suite in NAMES:
         tests |= runs.collect(suite, [], Path("reports/docs", suite))
     is_current = True
     for name, lines in {"targets.md": settings_table(), "known-bugs.md": bugs_table(tests)}.items():

@@ -15,6 +15,7 @@ from harness.settings import read_settings
 from harness.target.archives import Archives
 from harness.target.model import PINNED, UNRELEASED
 from harness.workflows import changelog, runs
+from harness.workflows.arguments import by_suite
 
 REPORTS = Path("reports/prove")
 
@@ -32,7 +33,7 @@ class Proof:
 
 def _selected(selection: Sequence[str]) -> list[tuple[str, Regression]]:
     pinned = set()
-    for suite, arguments in runs.by_suite(selection).items():
+    for suite, arguments in by_suite(selection).items():
         found = runs.collect(suite, arguments, REPORTS / f"{suite}-collected")
         pinned |= {(test, pin) for test, result in found.items() for pin in result.pins}
     return sorted(pinned, key=lambda each: each[0])

@@ -31,6 +31,7 @@ from harness.upgrade.reading import Readers
 from harness.upgrade.servers import opened, postgres_of, site_of
 from harness.upgrade.storage import Storage, new_storage
 from harness.workflows import runs
+from harness.workflows.arguments import by_suite
 from harness.workflows.rehearse_inputs import REPORTS, Inputs
 from harness.workflows.rehearse_report import Report
 from harness.workflows.standalone import echoing_site
@@ -42,7 +43,7 @@ def rehearse(settings: Settings, inputs: Inputs, tests: Sequence[str] = ()) -> b
     """Print the verdict and write it. False is a finding."""
     inputs.check()
     Report.remove(REPORTS)
-    suites = runs.by_suite(tests) if tests else {}
+    suites = by_suite(tests) if tests else {}
     on_postgres = inputs.dump or (not inputs.data and (inputs.postgres or settings.database == "postgres"))
     settings = settings.model_copy(update={"database": "postgres" if on_postgres else "sqlite", "coverage": False})
     old, new = (prepare(_aimed(settings, name)) for name in (inputs.old, inputs.new))

@@ -1,7 +1,6 @@
 """Running a suite on a chosen target in a process of its own, and reading what became of each test."""
 
 import os
-import shlex
 import subprocess
 import sys
 import traceback
@@ -14,29 +13,13 @@ import pytest
 import harness
 from harness.errors import HarnessError, SetupError, tail
 from harness.plugin.results import RESULTS, Result
-from harness.project import ENVS, ROOT, SUITES, pytest_options
+from harness.project import ENVS, pytest_options
 from harness.settings import Settings
 from harness.target.cache import digest
 from harness.target.checkout import tree_digest
 from harness.target.model import PINNED, Target
 from harness.target.spec import ReleaseSpec, parse, without_credentials
 
-# The suites that test a target.
-NAMES = ("integration", "e2e", "frontend", "unit")
-_TAKES_A_VALUE = (
-    "-k",
-    "-m",
-    "-n",
-    "-o",
-    "-p",
-    "-W",
-    "--deselect",
-    "--ignore",
-    "--timeout",
-    "--tb",
-    "--splits",
-    "--group",
-)
 # The statuses of a pytest that came to its end.
 FINISHED = (pytest.ExitCode.OK, pytest.ExitCode.TESTS_FAILED, pytest.ExitCode.NO_TESTS_COLLECTED)
 
@@ -50,35 +33,6 @@ def exit_with(main: Callable[[Sequence[str]], int]) -> NoReturn:
     except Exception:
         traceback.print_exc()
     sys.exit(2)
-
-
-def words(arguments: str) -> list[str]:
-    try:
-        return shlex.split(arguments)
-    except ValueError as error:
-        raise HarnessError(f"Cannot read the pytest arguments {arguments!r}: {error}.") from None
-
-
-def by_suite(arguments: Sequence[str]) -> dict[str, list[str]]:
-    """The pytest arguments for each suite that they concern. A path goes to the suites that have it."""
-    options: list[str] = []
-    paths: list[str] = []
-    for before, word in zip(["", *arguments], arguments, strict=False):
-        (options if word.startswith("-") or before in _TAKES_A_VALUE else paths).append(word)
-    chosen: dict[str, list[str]] = {} if paths else {suite: [] for suite in NAMES}
-    for word in paths:
-        path, separator, rest = word.partition("::")
-        bases = [*(SUITES / suite for suite in NAMES), SUITES, Path.cwd(), ROOT]
-        found = {place for base in bases if (place := (base / path).resolve()).exists()}
-        ours = [(suite, place) for suite in NAMES for place in found if place.is_relative_to(SUITES / suite)]
-        if not ours:
-            raise HarnessError(
-                f"No suite has {path}. Name a path such as chat, or integration/chat/test_replies.py. "
-                "If it is the value of an option, write --option=value."
-            )
-        for suite, place in ours:
-            chosen.setdefault(suite, []).append(f"{place}{separator}{rest}")
-    return {suite: [*options, *own] for suite, own in chosen.items()}
 
 
 def environment_for(target: str) -> dict[str, str]:

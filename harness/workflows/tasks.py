@@ -21,9 +21,10 @@ from harness.target.resolve import prepare
 from harness.workflows import bisect as bisecting
 from harness.workflows import contract as contracts
 from harness.workflows import doctor as doctoring
-from harness.workflows import images, manual, rehearse_inputs, rehearse_seed, runs
+from harness.workflows import images, manual, rehearse_inputs, rehearse_seed
 from harness.workflows import rehearse as rehearsing
 from harness.workflows import serve as serving
+from harness.workflows.arguments import split
 from harness.workflows.compare import command as comparing
 from harness.workflows.shards import folding, merge
 from harness.workflows.variadic import WithWords
@@ -151,7 +152,7 @@ def compare(_: Context, old: str, new: str, tests: str = "", accepted: str = "")
     """Run the suites (or --tests "pytest options") on two targets, and sort every test. See also --accepted FILE."""
     with _explained():
         file = Path(accepted.strip()).expanduser() if accepted else None
-        raise Exit(code=comparing.compare(old, new, runs.words(tests), file))
+        raise Exit(code=comparing.compare(old, new, split(tests), file))
 
 
 @task(auto_shortflags=False, positional=["test"])
@@ -188,7 +189,7 @@ def rehearse(
     with _explained():
         paths = rehearse_inputs.as_path(data), rehearse_inputs.as_path(dump)
         inputs = rehearse_inputs.Inputs(old, new, postgres, rehearse_inputs.as_count(scale), *paths, run_plugins)
-        raise Exit(code=0 if rehearsing.rehearse(read_settings(), inputs, runs.words(tests)) else 1)
+        raise Exit(code=0 if rehearsing.rehearse(read_settings(), inputs, split(tests)) else 1)
 
 
 @task(auto_shortflags=False, klass=WithWords)

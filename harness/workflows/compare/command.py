@@ -5,8 +5,8 @@ from pathlib import Path
 
 from harness.errors import HarnessError
 from harness.plugin.results import Result
-from harness.workflows import runs
 from harness.workflows.api_snapshot import Snapshot
+from harness.workflows.arguments import by_suite
 from harness.workflows.compare import accepted, report, sorting
 from harness.workflows.compare.side import Side
 from harness.workflows.contract import differences
@@ -18,7 +18,7 @@ def compare(old_target: str, new_target: str, tests: Sequence[str], accepted_fil
     """Print the summary, write the reports, and give the exit status."""
     for name in report.FILES:  # A comparison that cannot be made must not leave the last one's verdict.
         (REPORTS / name).unlink(missing_ok=True)
-    selection, entries = runs.by_suite(tests), accepted.read(accepted_file) if accepted_file else []
+    selection, entries = by_suite(tests), accepted.read(accepted_file) if accepted_file else []
     old, new = Side("old", old_target, REPORTS), Side("new", new_target, REPORTS)
     if old.settings.build_dir and new.settings.build_dir:
         raise HarnessError("OPEN_WEBUI_BUILD_DIR would serve as the frontend of both targets. Unset it.")
@@ -33,7 +33,7 @@ def compare(old_target: str, new_target: str, tests: Sequence[str], accepted_fil
     def again(side: Side, suspects: list[str]) -> dict[str, Result]:
         known = [test for test in suspects if test in results[side]]
         repeated: dict[str, Result] = {}
-        for suite, chosen in runs.by_suite(known).items() if known else ():
+        for suite, chosen in by_suite(known).items() if known else ():
             repeated |= side.run(suite, [*chosen, "-n0"], f"{suite}-again")
         return repeated
 

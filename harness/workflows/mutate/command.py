@@ -16,7 +16,7 @@ from harness.sandbox.scratch import new_scratch
 from harness.settings import read_settings
 from harness.target.model import Code
 from harness.target.resolve import prepare
-from harness.workflows import runs
+from harness.workflows.arguments import by_suite, split
 from harness.workflows.mutate import copies, faults, reach, report, scope
 from harness.workflows.mutate.bench import Bench
 from harness.workflows.mutate.campaign import Campaign
@@ -61,7 +61,7 @@ def _faults(code: Code, kinds: Sequence[str], paths: Sequence[str], since: str |
 
 
 def _mutate(options: argparse.Namespace) -> int:
-    if not (selected := runs.by_suite(runs.words(options.tests))).keys() & {reach.SUITE}:
+    if not (selected := by_suite(split(options.tests))).keys() & {reach.SUITE}:
         raise HarnessError(
             f"--tests {options.tests!r} names nothing of the {reach.SUITE} suite, which is the one used."
         )

@@ -14,11 +14,12 @@ from harness.target.archives import Archives
 from harness.target.model import PINNED
 from harness.target.spec import ReleaseSpec, parse
 from harness.workflows import runs
+from harness.workflows.arguments import NAMES
 from harness.workflows.shards.folding import SHARDED
 from harness.workflows.shards.merge import names
 
 _IN_SHARDS = [f"{suite}{mode}" for suite in SHARDED for mode in ("", "-postgres-redis")]
-SESSIONS = [*_IN_SHARDS, *(suite for suite in runs.NAMES if suite not in SHARDED)]
+SESSIONS = [*_IN_SHARDS, *(suite for suite in NAMES if suite not in SHARDED)]
 # A matrix holds 256 jobs.
 _MOST_SHARDS = 60
 _REPOSITORY = re.compile(r"(?:https://github\.com/)?([A-Za-z0-9][\w-]*/[\w.-]+?)(?:\.git)?/?", re.ASCII)

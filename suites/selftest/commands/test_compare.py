@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 from harness.errors import HarnessError
 from harness.plugin.results import Result
 from harness.project import SUITES
-from harness.workflows import runs
+from harness.workflows.arguments import by_suite
 from harness.workflows.compare import accepted, report, sorting
 from harness.workflows.compare.accepted import Entry
 
@@ -124,7 +124,7 @@ def test_whatever_a_failure_says_the_reports_hold_one_line_of_it(tmp_path_factor
 
 
 def test_a_path_goes_to_the_suites_that_have_it_and_an_option_to_all():
-    chosen = runs.by_suite(["-k", "notes", "calendars", "integration/api/test_contract.py::test_x"])
+    chosen = by_suite(["-k", "notes", "calendars", "integration/api/test_contract.py::test_x"])
 
     assert chosen == {
         "integration": [
@@ -136,7 +136,7 @@ def test_a_path_goes_to_the_suites_that_have_it_and_an_option_to_all():
         "e2e": ["-k", "notes", f"{SUITES}/e2e/calendars"],
     }
     with pytest.raises(HarnessError, match="No suite has calender"):
-        runs.by_suite(["calender"])
+        by_suite(["calender"])
 
 
 def test_a_module_that_cannot_be_imported_leaves_no_results(project):

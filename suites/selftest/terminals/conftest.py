@@ -1,4 +1,5 @@
 import json
+import shlex
 import subprocess
 import sys
 from pathlib import Path
@@ -26,8 +27,10 @@ class Engines:
 
     def install(self, *names, images=(), failing=(), address="unix:///scripted/docker.sock"):
         (self.folder / "script.json").write_text(json.dumps({"images": images, "failing": failing, "address": address}))
+        # Both sh and Python can read this. A shebang cannot name a Python with a space in its path.
+        start = f"#!/bin/sh\n'''exec' {shlex.quote(sys.executable)} \"$0\" \"$@\"\n'''\n"
         for name in names:
-            (self.folder / name).write_text(f"#!{sys.executable}\n{Path(__file__).with_name('docker.py').read_text()}")
+            (self.folder / name).write_text(start + Path(__file__).with_name("docker.py").read_text())
             (self.folder / name).chmod(0o755)
 
     def calls(self, verb=None):

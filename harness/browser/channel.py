@@ -2,7 +2,6 @@
 
 from playwright.sync_api import Locator, Page
 
-from harness.browser.sidebar import Sidebar
 from harness.browser.widgets import icon_button, wait_until_at_rest
 from harness.client.actors import Actor
 from harness.client.channels import Channel
@@ -68,7 +67,8 @@ class ChannelPage(Conversation):
 
     def show_channels(self) -> None:
         """Open the sidebar, and its list of channels."""
-        Sidebar.open(self.page)
+        self.page.get_by_role("button", name="Open Sidebar", exact=True).first.click()
+        wait_until_at_rest(self.page.locator("body"))
         self.page.get_by_role("button", name="Channels", exact=True).click()
         wait_until_at_rest(self.page.locator("body"))
 

@@ -25,7 +25,7 @@ class Sidebar:
     @classmethod
     def open(cls, page: Page) -> "Sidebar":
         """It is closed in a new browser."""
-        page.get_by_role("button", name="Open Sidebar", exact=True).first.click()
+        page.get_by_role("button", name="Open Sidebar", exact=True).click()
         wait_until_at_rest(page.locator("body"))
         return cls(page)
 

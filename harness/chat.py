@@ -8,7 +8,7 @@ from typing import Any
 
 from harness import reply
 from harness.client.actors import Actor
-from harness.client.chats import output_text
+from harness.client.chats import output, output_text
 from harness.client.sockets import Socket
 from harness.errors import SetupError
 from harness.fakes.models.openai import MODEL, SECOND_MODEL, UNLISTED_MODEL, Provider
@@ -73,7 +73,7 @@ class Answer:
 
     def output(self, kind: str) -> list[Json]:
         """The stored items of one kind, such as "function_call" or "function_call_output"."""
-        return [item for item in self.message.get("output") or [] if item.get("type") == kind]
+        return output(self.message, kind)
 
 
 @dataclass(frozen=True)

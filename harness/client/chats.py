@@ -112,10 +112,13 @@ def text(message: dict[str, Any]) -> str:
     return str(message["content"] or output_text(message, "message"))
 
 
+def output(message: dict[str, Any], kind: str) -> list[dict[str, Any]]:
+    return [item for item in message.get("output") or [] if item.get("type") == kind]
+
+
 def output_text(message: dict[str, Any], kind: str) -> str:
     """The text in a reply's output items of one kind."""
-    items = (item for item in message.get("output") or [] if item.get("type") == kind)
-    texts = ("".join(part.get("text", "") for part in item.get("content") or []) for item in items)
+    texts = ("".join(part.get("text", "") for part in item.get("content") or []) for item in output(message, kind))
     return "\n".join(each for each in texts if each.strip())
 
 

@@ -86,6 +86,7 @@ def test_a_spoken_question_goes_to_the_chat_model_and_its_answer_to_the_voice(us
 
 
 @pytest.mark.since("0.12.0")
+@pytest.mark.regression(32258, fixed_in="0.12.1")
 def test_a_chat_that_begins_with_small_talk_gets_a_title(user, realtime, page_for):
     realtime.will_say("Good morning to you")
     chat = ChatPage(page_for(user))

@@ -126,6 +126,7 @@ def test_continue_adds_to_the_same_reply(user, page_for, upstream):
     expect_thread(user, answer.chat_id, "A story", "Once upon a time")
 
 
+@pytest.mark.regression(32331, fixed_in="0.12.1")
 def test_deleting_a_turn_in_the_middle_keeps_the_turns_around_it(user, page_for, upstream):
     saved = chats.create(user, "Capitals", *CAPITALS, "Spain?", "Madrid")
     upstream.queue(reply.text("Oslo"))

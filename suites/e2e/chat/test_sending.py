@@ -172,6 +172,7 @@ def test_a_chat_whose_system_prompt_was_cleared_uses_the_persons_own(user, page_
     assert sent(upstream.chat_requests()[0]) == ["Be brief.", "France?", "Paris", "Italy?"]
 
 
+@pytest.mark.regression(31361, fixed_in="0.12.0")
 def test_a_chats_own_choice_of_streaming_outweighs_the_persons(user, page_for, upstream):
     ok(user.client().post("/api/v1/users/user/settings/update", json={"ui": {"params": {"stream_response": True}}}))
     upstream.queue(reply.text("Rome"))

@@ -135,6 +135,7 @@ def test_a_tool_gets_its_input_although_it_ran_a_script_while_asking(admin, user
     assert sent(upstream.chat_requests()[1])[-1] == "Booked for the team"
 
 
+@pytest.mark.regression(32084, fixed_in="0.12.1")
 def test_a_tool_picked_for_a_new_chat_is_still_on_after_a_reload(user, tool, page_for, upstream):
     upstream.queue(reply.text("Hello"))
     chat = ChatPage.load(page_for(user, None))

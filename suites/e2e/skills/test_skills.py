@@ -70,7 +70,13 @@ def test_a_stale_editor_does_not_overwrite_a_newer_version(author, page_for):
     assert content(author, skill) == "Answer in song."
 
 
-@pytest.mark.parametrize("trigger", ["$", "/"], ids=["dollar", "slash"])
+@pytest.mark.parametrize(
+    "trigger",
+    [
+        pytest.param("$", id="dollar"),
+        pytest.param("/", id="slash", marks=pytest.mark.regression(29978, fixed_in="0.12.0")),
+    ],
+)
 def test_a_shared_skill_picked_in_the_input_reaches_the_model(admin, user, page_for, upstream, trigger):
     skills.create(admin, "Answer in limericks.", "Verse", readers=[user])
     upstream.queue(reply.text("There once was"))

@@ -61,6 +61,7 @@ def stale_tab(user, upstream):
     return first.chat_url, stale
 
 
+@pytest.mark.regression(25657, fixed_in="0.10.0")
 def test_a_save_from_a_stale_tab_loses_no_newer_message(user, stale_tab):
     url, stale = stale_tab
 
@@ -71,6 +72,7 @@ def test_a_save_from_a_stale_tab_loses_no_newer_message(user, stale_tab):
     assert sorted(map(chats.text, messages.values())) == ["A1", "Fine", "Next", "Q1"]
 
 
+@pytest.mark.regression(27618, fixed_in="0.12.0")
 def test_a_chat_opens_at_its_latest_reply_after_a_save_from_a_stale_tab(user, stale_tab):
     url, stale = stale_tab
 

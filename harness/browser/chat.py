@@ -10,6 +10,7 @@ from harness.browser.widgets import choose, icon_button
 _REPLY = "#response-content-container"
 # Before 0.12.1 a reply holds the hidden buttons for a selection, and their words would count as its text.
 _WITH_BUTTONS = ":has(> [id^=floating-buttons-])"
+_BEFORE_MENU = "div.truncate:has(+ * [aria-label='Chat actions'])"
 
 
 class ChatPage:
@@ -21,11 +22,15 @@ class ChatPage:
         # The message box with its attachments and buttons.
         self.composer = page.locator("#message-input-container")
         self.model_button = page.get_by_role("button", name=re.compile("^Selected model:"))
+        # Before 0.12.4 the title is no heading.
+        self.title = page.get_by_role("heading", level=1).or_(page.locator(_BEFORE_MENU))
         self.log = page.get_by_role("log")
         # Questions and replies, with their buttons, in the order shown.
         self.messages = self.log.locator("> [role=listitem], > * > [role=listitem]")
         # The text of each reply.
         self.replies = page.locator(f"{_REPLY}:not({_WITH_BUTTONS}), {_REPLY}{_WITH_BUTTONS} > :first-child")
+        # Each reply with the error below it. Read its inner text, which leaves out the hidden buttons.
+        self.replies_with_errors = page.locator(_REPLY)
         self.merge_button = icon_button(self.log, "Merge Responses")
         self.formulas = self.replies.locator(".katex annotation")
         self.code = self.replies.locator(".cm-content")

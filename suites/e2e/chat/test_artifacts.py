@@ -3,6 +3,7 @@ from playwright.sync_api import expect
 
 from harness import reply
 from harness.browser.chat import ChatPage
+from harness.browser.widgets import icon_button
 
 FAULT = "The artifact panel throws an uncaught SecurityError whenever its sandboxed frame has loaded"
 
@@ -44,7 +45,7 @@ def test_earlier_versions_of_an_artifact_can_be_shown_and_downloaded(chat, upstr
 
     expect(chat.artifact.get_by_role("heading")).to_have_text("First")
     with chat.page.expect_download() as download:
-        chat.artifacts.get_by_label("Download").click()
+        icon_button(chat.artifacts, "Download").click()
     assert "'First'" in download.value.path().read_text()
 
 

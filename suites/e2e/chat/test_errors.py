@@ -29,7 +29,7 @@ def test_an_error_in_the_stream_is_shown_below_what_had_arrived(user, page_for, 
 
     chat.send("France?")
 
-    expect(chat.replies).to_have_text([re.compile(r"The capital is\s*Out of credit")])
+    expect(chat.replies_with_errors).to_have_text([re.compile(r"The capital is\s*Out of credit")], use_inner_text=True)
     expect(chat.stop_button).to_be_hidden()
     expect_thread(user, chat.chat_id, "France?", "The capital is")
 
@@ -46,7 +46,7 @@ def test_a_broken_stream_ends_the_reply_with_an_error(user, page_for, upstream, 
 
     chat.wait_until_finished()
     expect(chat.stop_button).to_be_hidden()
-    expect(chat.replies).to_have_text([re.compile(r"The capital is\s*\S")])
+    expect(chat.replies_with_errors).to_have_text([re.compile(r"The capital is\s*\S")], use_inner_text=True)
     wait_for(
         lambda: any(message.get("error") for message in messages(user, chat.chat_id).values()),
         what="the error to be stored",

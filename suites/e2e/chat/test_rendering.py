@@ -8,6 +8,7 @@ from harness import reply
 from harness.browser.chat import ChatPage
 from harness.browser.sidebar import Sidebar
 from harness.browser.transcripts import expect_thread
+from harness.browser.widgets import icon_button
 from harness.client import chats
 
 # Each piece changes the tab's title if the page runs it.
@@ -101,7 +102,7 @@ def test_a_table_can_be_saved_as_csv(shown):
     chat.replies.get_by_role("table").hover()
 
     with chat.page.expect_download() as download:
-        chat.button("Export to CSV").click()
+        icon_button(chat.replies, "Export to CSV").click()
 
     rows = csv.reader(download.value.path().read_text("utf-8-sig").splitlines())
     assert list(rows) == [["Item", "Price"], ["Leek, large", "2"]]
@@ -134,7 +135,7 @@ def test_markup_in_a_question_a_reply_and_a_title_stays_text(user, page_for):
     chat = ChatPage(page_for(user, f"/c/{saved.id}"))
 
     expect(chat.messages).to_contain_text([f"Asked {HOSTILE}", f"Answered {HOSTILE}"])
-    expect(chat.page.get_by_role("heading", level=1)).to_have_text(HOSTILE)
+    expect(chat.title).to_have_text(HOSTILE)
     expect(Sidebar.open(chat.page).titles).to_have_text([HOSTILE])
     expect(chat.page).to_have_title(re.compile("^<img"))
 

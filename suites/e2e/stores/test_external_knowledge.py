@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 from harness import reply
 from harness.browser.chat import ChatPage
 from harness.browser.settings import Settings, path_of
-from harness.browser.widgets import confirm, dialog, toast
+from harness.browser.widgets import confirm, dialog, icon_button, toast
 from harness.chat import ask
 from harness.client import external
 from harness.fakes.stores.core import KEY
@@ -25,7 +25,7 @@ def test_a_source_is_created_only_after_a_test_that_finds_something(admin, page_
     qdrant = fake(Qdrant)
     external.in_qdrant(qdrant, {FERRY: {}})
     settings = Settings(page_for(admin, path_of("admin:integrations")))
-    settings.button("Add Connection").last.click()
+    icon_button(settings.dialog, "Add Connection").last.click()
     form = dialog(settings.page)
     values = {"Name": "Articles", "Endpoint": qdrant.url, "Collection": "articles", "Test Query": "ferry"}
     for label, value in values.items():

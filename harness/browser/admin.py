@@ -1,5 +1,7 @@
 """The admin panel's lists of users and groups, and its tables."""
 
+import re
+
 from playwright.sync_api import Locator, Page
 
 from harness.browser.widgets import dialog
@@ -8,6 +10,11 @@ from harness.browser.widgets import dialog
 def table_rows(within: Page | Locator) -> Locator:
     """The rows below a table's heading."""
     return within.locator("tbody").get_by_role("row")
+
+
+def members(count: int) -> re.Pattern[str]:
+    """How a group's row gives its size. Before 0.12.0, all members are direct ones."""
+    return re.compile(f"{count} (direct )?members")
 
 
 class UsersPage:
@@ -34,11 +41,12 @@ class GroupsPage:
         self.page = page
 
     def row(self, name: str) -> Locator:
-        return self.page.get_by_role("group", name=name, exact=True)
+        rows = self.page.get_by_role("button", name=re.compile(r"\d (direct )?members"))
+        return rows.filter(has=self.page.get_by_text(name, exact=True))
 
     def edit(self, name: str, tab: str = "General") -> Locator:
         """Open a group's dialog on a tab, and return it."""
-        self.row(name).get_by_role("button", name="direct members").click()
+        self.row(name).click()
         editor = self.page.get_by_role("dialog").filter(has_text="Edit User Group")
         editor.get_by_role("button", name=tab, exact=True).click()
         return editor

@@ -6,7 +6,9 @@ from playwright.sync_api import Locator, Page
 class Playground:
     def __init__(self, page: Page) -> None:
         self.page = page
-        self.model = page.get_by_role("combobox", name="Model")
+        # These two have no name in earlier releases.
+        self.model = page.get_by_role("combobox")
+        self.instructions_button = page.get_by_text("System Instructions").locator("xpath=following::button[1]")
         self.messages = page.locator("#messages-container").get_by_role("textbox")
         self.input = page.get_by_placeholder("message here").last
         self.images = page.locator("#images-container img")

@@ -4,32 +4,58 @@ import re
 
 from playwright.sync_api import Locator, Page
 
-from harness.browser.widgets import choose, dialog, wait_until_toasts_are_gone
+from harness.browser.widgets import choose, dialog, icon_button, wait_until_toasts_are_gone
+from harness.wait import wait_for
 
-_MENU = re.compile(r"^More: |^More Options$| Menu$")
+# The fields that have another name, or none, in an earlier release.
+_EARLIER_FIELDS = {
+    "Code Editor": ".cm-content",
+    "Folder name": "[placeholder='Directory name']",
+    "Prompt": "[aria-label=Content]",
+    "Prompt Content": "[placeholder^='Write a summary']",
+    "Prompt Name": "[placeholder=Name]",
+    "Rename": "#collection-container [role=listitem] input",
+    "System Prompt": "[placeholder^='Write your model system prompt']",
+}
+
+
+def wait_for_text(part: Locator, text: str) -> None:
+    """For what is a text area in one release, and a code editor or plain text in another."""
+    wait_for(lambda: part.evaluate("part => part.value ?? part.textContent"), text.__eq__, what=f"the text {text!r}")
+
+
+def setting_button(within: Page | Locator, label: str) -> Locator:
+    """The button of a model's setting or parameter. In earlier releases it stands beside a label that names nothing."""
+    named = within.get_by_role("button", name=label)
+    return named.or_(within.get_by_text(label, exact=True).locator("xpath=following-sibling::button"))
 
 
 class Listing:
     def __init__(self, page: Page) -> None:
         self.page = page
         self.search = page.get_by_role("main").get_by_placeholder("Search")
-        self.rows = page.get_by_role("main").locator("div[role=presentation].group")
+        # Before 0.12.4, a row is a button.
+        self.rows = page.get_by_role("main").locator("div.group:is([role=presentation], [role=button])")
 
     def row(self, name: str) -> Locator:
         return self.rows.filter(has=self.page.get_by_text(name, exact=True))
 
     def open_menu(self, name: str) -> None:
         self.row(name).hover()
-        self.row(name).get_by_label(_MENU).click()
+        icon_button(self.row(name), "More").click()
 
     def act(self, name: str, entry: str) -> None:
         """Choose an entry of a row's menu."""
         self.open_menu(name)
         choose(self.page, entry)
 
+    def try_in_chat(self, name: str) -> None:
+        """Follow a model's link to a new chat. Before 0.12.0, that link is its name."""
+        self.row(name).locator("a[href^='/?model=']").click()
+
     def import_json(self, content: bytes, entry: str = "Import JSON") -> None:
         wait_until_toasts_are_gone(self.page)
-        self.page.get_by_role("button", name="Open create menu").click()
+        self.page.get_by_label("Open create menu").click()
         with self.page.expect_file_chooser() as chooser:
             choose(self.page, entry)
         chooser.value.set_files({"name": "import.json", "mimeType": "application/json", "buffer": content})
@@ -50,7 +76,10 @@ class Editor:
         self.save_button = page.get_by_role("button", name=re.compile(r"^Save( & (Create|Update))?$"))
 
     def field(self, name: str) -> Locator:
-        return self.page.get_by_role("textbox", name=name, exact=True)
+        named = self.page.get_by_role("textbox", name=name, exact=True)
+        if earlier := _EARLIER_FIELDS.get(name):
+            return named.or_(self.page.locator(earlier).filter(visible=True))
+        return named
 
     def write_code(self, name: str, text: str) -> None:
         """Replace the text of a code editor, which draws only the lines in view and so cannot be filled."""
@@ -59,15 +88,40 @@ class Editor:
         self.page.keyboard.insert_text(text)
 
     def restore_previous_version(self) -> None:
-        self.page.get_by_role("button", name=re.compile("^(Select version|History)$")).click()
+        self.page.get_by_role("button").and_(self.page.get_by_label(re.compile("^(Select version|History)$"))).click()
         self.page.get_by_role("menuitemradio", checked=False).first.click()
         self.page.get_by_role("button", name="Set as Production").click()
+
+
+class PromptEditor(Editor):
+    """Before 0.12.0, a stored prompt shows as plain text beside its versions, and is edited in a dialog."""
+
+    def __init__(self, page: Page) -> None:
+        super().__init__(page)
+        self._plain_text = page.get_by_role("main").locator("pre")
+        self.text = self.field("Prompt Content").or_(self._plain_text)
+
+    def start_editing(self) -> None:
+        if self._is_plain():
+            self.page.get_by_role("main").get_by_role("button", name="Edit", exact=True).click()
+
+    def restore_previous_version(self) -> None:
+        if self._is_plain():
+            self.page.get_by_role("main").locator("button.group").filter(has_not_text="Live").first.click()
+            self.page.get_by_role("button", name="Set as Production").click()
+        else:
+            super().restore_previous_version()
+
+    def _is_plain(self) -> bool:
+        self.text.wait_for()
+        return self._plain_text.is_visible()
 
 
 class KnowledgePage:
     def __init__(self, page: Page) -> None:
         self.page = page
-        self.entries = page.locator("[data-knowledge-entry]")
+        # Before 0.12.0, an entry is the whole row, with a menu that has no name.
+        self.entries = page.locator("[data-knowledge-entry], #collection-container [role=list] > [draggable]")
 
     def entry(self, name: str) -> Locator:
         return self.entries.filter(has_text=name)
@@ -80,5 +134,6 @@ class KnowledgePage:
     def act(self, name: str, entry: str) -> None:
         """Choose an entry of a file's or a folder's menu."""
         self.entry(name).hover()
-        self.entry(name).locator("..").get_by_label("More", exact=True).click()
+        beside = self.entry(name).locator("..").get_by_label("More", exact=True)
+        beside.or_(self.entry(name).locator("[aria-haspopup] > button")).click()
         choose(self.page, entry)

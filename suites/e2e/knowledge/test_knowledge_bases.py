@@ -4,7 +4,7 @@ from playwright.sync_api import expect
 from harness import reply
 from harness.browser.chat import ChatPage
 from harness.browser.widgets import confirm, dialog
-from harness.browser.workspace import Editor, KnowledgePage, Listing
+from harness.browser.workspace import Editor, KnowledgePage, Listing, wait_for_text
 from harness.client import files, groups, knowledge, retrieval
 from harness.instance.http import ok
 from harness.wait import wait_for
@@ -74,7 +74,7 @@ def test_uploaded_files_are_listed_and_can_be_searched(author, base, screen):
 
 def test_typed_text_becomes_a_file(author, base, screen):
     screen.add("Add text content")
-    expect(dialog(screen.page).get_by_label("Close")).to_be_focused()  # A timer puts the focus there.
+    expect(dialog(screen.page).get_by_role("button").first).to_be_focused()  # A timer puts the focus there.
     dialog(screen.page).get_by_placeholder("Title").fill("Goats")
     dialog(screen.page).get_by_placeholder("Write something").fill("Goats climb.")
     confirm(screen.page, "Save")
@@ -84,25 +84,30 @@ def test_typed_text_becomes_a_file(author, base, screen):
     expect(screen.entry("Goats.txt")).to_be_visible()
 
 
-@pytest.mark.since("0.12.0")
-def test_a_writers_edit_replaces_what_a_search_finds(admin, author, page_for):
+def test_a_writers_edit_replaces_what_a_search_finds(admin, author, page_for, target):
     base = knowledge.create(admin, files=[files.upload(admin, "doors.txt", DOORS)], writers=[author])
     screen = KnowledgePage(page_for(author, f"{PATH}/{base.id}"))
     editor = Editor(screen.page)
 
     screen.entry("doors.txt").click()
-    screen.page.get_by_role("button", name="Indexed text").click()
-    expect(editor.field("File content")).to_have_text(DOORS)
-    screen.page.get_by_role("button", name="Edit", exact=True).click()
+    if target.has("0.12.0"):
+        screen.page.get_by_role("button", name="Indexed text").click()
+        expect(editor.field("File content")).to_have_text(DOORS)
+        screen.page.get_by_role("button", name="Edit", exact=True).click()
+    else:
+        wait_for_text(editor.field("File content"), DOORS)
     editor.write_code("File content", "The door code is 1234.")
     editor.save_button.click()
 
     wait_for_passages(admin, base, "The door code is 1234.")
 
 
-def test_a_removed_file_is_no_longer_found(author, base, screen):
-    screen.act("doors.txt", "Remove from knowledge")
-    confirm(screen.page)
+def test_a_removed_file_is_no_longer_found(author, base, screen, target):
+    if target.has("0.12.0"):
+        screen.act("doors.txt", "Remove from knowledge")
+        confirm(screen.page)
+    else:
+        screen.act("doors.txt", "Delete")
 
     expect(screen.entries).to_have_count(1)
     wait_for_passages(author, base, BEES)

@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 from harness import reply
 from harness.browser.chat import ChatPage
 from harness.browser.widgets import confirm, toast
-from harness.browser.workspace import Editor, Listing
+from harness.browser.workspace import Editor, Listing, setting_button
 from harness.chat import ask
 from harness.client import files, groups, knowledge, models, tools
 from harness.instance.http import ok
@@ -34,6 +34,23 @@ def save(editor):
     expect(editor.page).to_have_url(re.compile(f"{PATH}$"))
 
 
+@pytest.fixture
+def attach(target):
+    """`attach(page, row, name)`: picks a tool or a knowledge base in the editor's row for those."""
+
+    def pick(page, row, name):
+        if target.has("0.12.0"):
+            page.get_by_role("button", name=re.compile(f"^{row}")).click()
+            page.get_by_role("button", name=name, exact=True).click()
+            page.get_by_role("button", name="Done").click()
+        else:
+            page.get_by_text(f"Select {row.removesuffix('s')}", exact=True).click()
+            page.get_by_role("menu").get_by_role("button", name=name, exact=True).click()
+            page.keyboard.press("Escape")
+
+    return pick
+
+
 @pytest.mark.journey
 def test_a_new_model_answers_through_its_base_with_its_system_prompt(author, page_for, upstream):
     upstream.queue(reply.text("Aye"))
@@ -44,7 +61,7 @@ def test_a_new_model_answers_through_its_base_with_its_system_prompt(author, pag
     page.get_by_role("option", name="second").click()
     editor.field("System Prompt").fill("Talk like a pirate.")
     save(editor)
-    page.get_by_role("link", name="Try in chat: Old Pirate").click()
+    Listing(page).try_in_chat("Old Pirate")
     expect(page.get_by_role("button", name="Selected model: Old Pirate")).to_be_visible()
 
     expect(ChatPage(page).ask("Hello")).to_have_text("Aye")
@@ -69,8 +86,8 @@ def test_changing_one_parameter_keeps_the_others(author, page_for, upstream):
     upstream.queue(reply.text("Yes"))
     editor = open_editor(page_for, author, model)
 
-    editor.page.get_by_role("button", name="Advanced Params").click()
-    editor.page.get_by_role("button", name="Temperature", exact=True).click()
+    setting_button(editor.page, "Advanced Params").click()
+    setting_button(editor.page, "Temperature").click()
     editor.page.get_by_role("spinbutton", name="Temperature").fill("0.25")
     save(editor)
     ask(author.client(), "Hello", model=model.id)
@@ -81,14 +98,12 @@ def test_changing_one_parameter_keeps_the_others(author, page_for, upstream):
 
 
 @pytest.mark.journey
-def test_an_attached_tool_is_called_in_a_new_chat(author, page_for, upstream):
+def test_an_attached_tool_is_called_in_a_new_chat(author, page_for, upstream, attach):
     tool, model = tools.create(author, name="Adder"), models.create(author, "Clerk")
     upstream.queue(reply.tool_call("add", {"a": 1, "b": 2}), reply.text("Three"))
     editor = open_editor(page_for, author, model)
 
-    editor.page.get_by_role("button", name=re.compile("^Tools")).click()
-    editor.page.get_by_role("button", name="Adder", exact=True).click()
-    editor.page.get_by_role("button", name="Done").click()
+    attach(editor.page, "Tools", "Adder")
     save(editor)
     assert ok(author.client().get(model.url))["meta"]["toolIds"] == [tool.id]
     editor.page.goto(f"/?model={model.id}")
@@ -98,15 +113,13 @@ def test_an_attached_tool_is_called_in_a_new_chat(author, page_for, upstream):
     assert upstream.chat_requests()[1]["messages"][-1]["content"] == "The sum is 3"
 
 
-def test_attached_knowledge_reaches_the_model(author, page_for, upstream):
+def test_attached_knowledge_reaches_the_model(author, page_for, upstream, attach):
     knowledge.create(author, "Handbook", files=[files.upload(author, "doors.txt", "The door code is 4711.")])
     model = models.create(author)
     upstream.queue(reply.text("4711"))
     editor = open_editor(page_for, author, model)
 
-    editor.page.get_by_role("button", name=re.compile("^Knowledge")).click()
-    editor.page.get_by_role("button", name="Handbook", exact=True).click()
-    editor.page.get_by_role("button", name="Done").click()
+    attach(editor.page, "Knowledge", "Handbook")
     save(editor)
     models.listed(author)
     ask(author.client(), "What is the door code?", model=model.id, params={"function_calling": "legacy"})
@@ -114,13 +127,16 @@ def test_attached_knowledge_reaches_the_model(author, page_for, upstream):
     assert "The door code is 4711." in str(upstream.chat_requests()[0]["messages"])
 
 
-def test_a_models_own_suggestion_is_offered_in_a_new_chat(author, page_for, upstream):
+def test_a_models_own_suggestion_is_offered_in_a_new_chat(author, page_for, upstream, target):
     model = models.create(author)
     upstream.queue(reply.text("Yo ho"))
     editor = open_editor(page_for, author, model)
 
-    editor.page.get_by_role("group").get_by_text("Prompts", exact=True).click()
-    editor.page.get_by_role("button", name="Customize").click()
+    if target.has("0.12.0"):
+        editor.page.get_by_role("group").get_by_text("Prompts", exact=True).click()
+        editor.page.get_by_role("button", name="Customize").click()
+    else:
+        setting_button(editor.page.locator("form"), "Prompts").click()
     editor.field("Prompt").fill("Sing a shanty")
     save(editor)
     editor.page.goto(f"/?model={model.id}")

@@ -47,6 +47,21 @@ def box(placeholder):
     return lambda page: page.get_by_placeholder(placeholder, exact=True)
 
 
+def listed(name):
+    """A row's link. In earlier releases the whole row is a button."""
+    return lambda page: role("link", name)(page).or_(text(name)(page.get_by_role("button")).first)
+
+
+def titled(title):
+    """A dialog by the title that it shows. Before 0.12.1, none has a name."""
+    return lambda page: page.get_by_role("dialog").filter(has=text(title)(page))
+
+
+def folder_menu(page):
+    # Before 0.12.4, the menu's wrappers are buttons of the same name.
+    return page.get_by_role("button").and_(page.get_by_label("Folder options"))
+
+
 def message_box(page):
     return ChatPage(page).input
 
@@ -79,7 +94,7 @@ SECTIONS = {
         Stop("/admin/users/[tab]", box("Search Groups"), "/admin/users/groups"),
         Stop("/admin/evaluations", RANKS, leads_to="/admin/evaluations/leaderboard"),
         Stop("/admin/evaluations/[tab]", text("No feedback found"), "/admin/evaluations/feedback"),
-        Stop("/admin/functions", role("link", "A function")),
+        Stop("/admin/functions", listed("A function")),
         Stop("/admin/functions/create", box("Function Name"), value=""),
         Stop("/admin/functions/edit", box("Function Name"), "/admin/functions/edit?id={function}", value="A function"),
         Stop("/workspace/functions/create", box("Function Name"), leads_to="/admin/functions/create"),
@@ -101,7 +116,7 @@ SECTIONS = {
         Stop("/workspace/models/create", box("Model Name"), value=""),
         Stop("/workspace/models/edit", box("Model Name"), "/workspace/models/edit?id={model}", value="A preset"),
         Stop("/workspace/knowledge", text("Manuals")),
-        Stop("/workspace/knowledge/create", role("dialog", "Create a knowledge base")),
+        Stop("/workspace/knowledge/create", titled("Create a knowledge base")),
         Stop(
             "/workspace/knowledge/[id]",
             role("textbox", "Knowledge Name"),
@@ -109,7 +124,7 @@ SECTIONS = {
             value="Manuals",
         ),
         Stop("/workspace/prompts", text("A prompt")),
-        Stop("/workspace/prompts/create", role("dialog", "Create Prompt")),
+        Stop("/workspace/prompts/create", titled("Create Prompt")),
         Stop(
             "/workspace/prompts/[id]", role("textbox", "Prompt Name"), "/workspace/prompts/{prompt}", value="A prompt"
         ),
@@ -121,9 +136,9 @@ SECTIONS = {
         Stop("/workspace/tools/edit", box("Tool Name"), "/workspace/tools/edit?id={tool}", value="A tool"),
     ],
     "features": [
-        Stop("/notes", role("link", "A note")),
+        Stop("/notes", listed("A note")),
         Stop("/notes/new", role("dialog", "Create a new note"), closes_to="/notes", since="0.12.0"),
-        Stop("/automations", role("link", "Digest")),
+        Stop("/automations", listed("Digest")),
         Stop("/automations/[id]", text("Sum up the day"), "/automations/{automation}"),
         Stop("/channels/[id]", text("Welcome"), "/channels/{channel}"),
         Stop("/calendar", role("button", "Today")),
@@ -134,7 +149,7 @@ SECTIONS = {
         Stop("/", message_box),
         Stop("/c/[id]", text("Hello to you"), "/c/{chat}"),
         Stop("/s/[id]", text("Hello to you"), "/s/{share}"),
-        Stop("/folders/[folderId]", role("button", "Folder options"), "/folders/{folder}"),
+        Stop("/folders/[folderId]", folder_menu, "/folders/{folder}"),
         Stop("/home", role("link", "Calendar")),
         # With a video's id, this page would point the app at YouTube.
         Stop("/watch", message_box, leads_to="/"),

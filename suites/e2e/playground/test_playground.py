@@ -8,19 +8,31 @@ from playwright.sync_api import expect
 from harness import reply
 from harness.browser.playground import Playground
 from harness.browser.widgets import confirm, dialog
+from harness.browser.workspace import setting_button
 from harness.instance.http import ok
 from harness.wait import wait_for
 
 
 @pytest.fixture
-def playground(admin, page_for):
-    return Playground(page_for(admin, "/playground"))
+def open_playground(admin, page_for, target):
+    def open_at(path):
+        playground = Playground(page_for(admin, path))
+        if not target.has("0.12.0"):  # Without a default model, none is selected.
+            playground.model.select_option("scripted")
+        return playground
+
+    return open_at
+
+
+@pytest.fixture
+def playground(open_playground):
+    return open_playground("/playground")
 
 
 def test_a_run_sends_the_instructions_to_the_chosen_model_and_stores_no_chat(admin, playground, upstream):
     upstream.queue(reply.text("Aye ", "aye"))
 
-    playground.page.get_by_label("System Instructions").click()
+    playground.instructions_button.click()
     playground.page.get_by_placeholder("You're a helpful assistant.").fill("Talk like a pirate.")
     playground.model.select_option("second")
     playground.run("Hello")
@@ -53,7 +65,7 @@ def test_a_parameter_from_the_controls_reaches_the_provider(playground, upstream
     upstream.queue(reply.text("Cold"))
 
     playground.button("Controls").click()
-    confirm(playground.page, "Temperature")
+    setting_button(dialog(playground.page), "Temperature").click()
     dialog(playground.page).get_by_role("spinbutton", name="Temperature").fill("0")
     confirm(playground.page, "Close")
     expect(playground.button("Controls")).to_be_focused()  # The dialog hands the focus back on a timer.
@@ -88,9 +100,9 @@ def test_cancel_ends_a_run_whose_provider_has_stalled(playground, upstream):
     expect(playground.button("Run")).to_be_visible(timeout=2000)
 
 
-def test_a_completion_continues_the_text(admin, page_for, upstream):
+def test_a_completion_continues_the_text(open_playground, upstream):
     upstream.queue(reply.text(" upon", " a time"))
-    playground = Playground(page_for(admin, "/playground/completions"))
+    playground = open_playground("/playground/completions")
 
     playground.messages.fill("Once")
     playground.button("Run").click()

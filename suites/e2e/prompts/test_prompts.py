@@ -4,7 +4,7 @@ from playwright.sync_api import expect
 from harness import reply
 from harness.browser.chat import ChatPage
 from harness.browser.widgets import confirm, dialog, toast
-from harness.browser.workspace import Editor, Listing
+from harness.browser.workspace import Listing, PromptEditor, wait_for_text
 from harness.client import groups, prompts
 from harness.instance.http import ok
 from harness.wait import wait_for
@@ -44,7 +44,7 @@ def export_delete_and_import(listing, name):
 
 
 def test_a_new_prompt_gets_a_command_from_its_name(author, page_for):
-    editor = Editor(page_for(author, f"{PATH}/create"))
+    editor = PromptEditor(page_for(author, f"{PATH}/create"))
 
     write_new(editor, "Weekly Report", "Sum up the week.")
 
@@ -54,7 +54,7 @@ def test_a_new_prompt_gets_a_command_from_its_name(author, page_for):
 
 def test_a_taken_command_is_refused_and_the_draft_stays(author, page_for):
     prompts.create(author, "The first", command="report")
-    editor = Editor(page_for(author, f"{PATH}/create"))
+    editor = PromptEditor(page_for(author, f"{PATH}/create"))
 
     write_new(editor, "Report", "The second")
 
@@ -83,7 +83,8 @@ def test_a_shared_prompt_asks_for_its_variable_and_is_sent(admin, user, page_for
 def test_a_writers_edit_is_stored_and_keeps_the_sharing(admin, author, make_user, page_for):
     reader = make_user()
     prompt = prompts.create(admin, "Old text", readers=[reader], writers=[author])
-    editor = Editor(page_for(author, f"{PATH}/{prompt.id}"))
+    editor = PromptEditor(page_for(author, f"{PATH}/{prompt.id}"))
+    editor.start_editing()
     expect(editor.field("Prompt Content")).to_have_value("Old text")
 
     editor.field("Prompt Content").fill("New text")
@@ -95,7 +96,8 @@ def test_a_writers_edit_is_stored_and_keeps_the_sharing(admin, author, make_user
 @pytest.mark.regression(32708, fixed_in="0.12.4")
 def test_saving_without_a_change_adds_no_version(author, page_for):
     prompt = prompts.create(author, tags=[])
-    editor = Editor(page_for(author, f"{PATH}/{prompt.id}"))
+    editor = PromptEditor(page_for(author, f"{PATH}/{prompt.id}"))
+    editor.start_editing()
 
     save(editor)
 
@@ -105,13 +107,13 @@ def test_saving_without_a_change_adds_no_version(author, page_for):
 def test_an_earlier_version_can_be_made_the_live_one(author, page_for):
     prompt = prompts.create(author, "Old text")
     ok(author.client().post(f"{prompt.url}/update", json=prompt.form("New text")))
-    editor = Editor(page_for(author, f"{PATH}/{prompt.id}"))
-    expect(editor.field("Prompt Content")).to_have_value("New text")
+    editor = PromptEditor(page_for(author, f"{PATH}/{prompt.id}"))
+    wait_for_text(editor.text, "New text")
 
     editor.restore_previous_version()
 
     wait_for(lambda: stored(author)[prompt.command]["content"] == "Old text", what="the old text")
-    expect(editor.field("Prompt Content")).to_have_value("Old text")
+    wait_for_text(editor.text, "Old text")
 
 
 def test_a_prompt_found_by_search_is_switched_off_alone(author, page_for):

@@ -4,7 +4,7 @@ from playwright.sync_api import expect
 from harness import reply
 from harness.browser.chat import ChatPage
 from harness.browser.widgets import confirm, toast
-from harness.browser.workspace import Editor, Listing
+from harness.browser.workspace import Editor, Listing, wait_for_text
 from harness.client import groups, skills
 from harness.instance.http import ok
 from harness.wait import wait_for
@@ -25,7 +25,7 @@ def content(person, skill):
 
 def open_editor(page_for, person, skill):
     editor = Editor(page_for(person, f"{PATH}/edit?id={skill.id}"))
-    expect(editor.field(TEXT)).to_have_text(content(person, skill))
+    wait_for_text(editor.field(TEXT), content(person, skill))
     return editor
 
 
@@ -101,13 +101,12 @@ def test_a_skill_can_be_switched_off(author, page_for):
     wait_for(lambda: not ok(author.client().get(skill.url))["is_active"], what="the skill to be off")
 
 
-@pytest.mark.since("0.12.0")
 @pytest.mark.journey
-def test_a_deleted_skill_comes_back_from_its_export(author, page_for):
+def test_a_deleted_skill_comes_back_from_its_export(author, page_for, target):
     skill = skills.create(author, "Answer in rhyme.")
     listing = Listing(page_for(author, PATH))
     with listing.page.expect_download() as download:
-        listing.act(skill.name, "Export JSON")
+        listing.act(skill.name, "Export JSON" if target.has("0.12.0") else "Export")
 
     listing.act(skill.name, "Delete")
     confirm(listing.page)
@@ -115,8 +114,11 @@ def test_a_deleted_skill_comes_back_from_its_export(author, page_for):
     expect(listing.page.get_by_text("No skills found")).to_be_visible()
     assert ok(author.client().get("/api/v1/skills/")) == []
 
-    listing.import_json(download.value.path().read_bytes(), "Import")
-    confirm(listing.page, "Import selected")
+    if target.has("0.12.0"):
+        listing.import_json(download.value.path().read_bytes(), "Import")
+        confirm(listing.page, "Import selected")
+    else:
+        listing.import_json(download.value.path().read_bytes())
 
     expect(listing.row(skill.name)).to_be_visible()
     assert content(author, skill) == "Answer in rhyme."

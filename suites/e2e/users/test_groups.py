@@ -1,7 +1,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from harness.browser.admin import GroupsPage
+from harness.browser.admin import GroupsPage, members
 from harness.browser.widgets import confirm, dialog, toast
 from harness.client import config, groups
 from harness.instance.http import ok
@@ -41,10 +41,10 @@ def test_members_gain_and_lose_the_groups_permissions(admin, make_user, open_gro
     # The list is fetched again with the members first, which moves its rows.
     with editor.page.expect_request_finished(lambda request: "/api/v1/users/?" in request.url):
         joins.click()
-    expect(editor.page.get_by_text("2 direct members")).to_be_visible()
+    expect(editor.page.get_by_text(members(2))).to_be_visible()
     editor.get_by_role("checkbox", name=leaver.name, exact=True).click()
 
-    expect(editor.page.get_by_text("1 direct members")).to_be_visible()
+    expect(editor.page.get_by_text(members(1))).to_be_visible()
     assert (may(leaver, "workspace.prompts"), may(joiner, "workspace.prompts")) == (False, True)
 
 
@@ -71,7 +71,7 @@ def test_renaming_a_group_keeps_its_members_and_permissions(admin, user, open_gr
     screen.edit("Crew").get_by_placeholder("Group Name").fill("Staff")
     confirm(screen.page, "Save")
 
-    expect(screen.row("Staff")).to_contain_text("1 direct members")
+    expect(screen.row("Staff")).to_contain_text(members(1))
     assert may(user, "workspace.prompts")
 
 

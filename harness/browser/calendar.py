@@ -28,6 +28,10 @@ class CalendarPage:
         label = self.page.locator("> div > span").get_by_text(str(number), exact=True)
         return self.page.get_by_role("main").locator("button").filter(has=label)
 
+    def toggle(self, calendar: str) -> Locator:
+        """The button that shows or hides a calendar. Before 0.12.4, the one that deletes it is inside."""
+        return self.page.get_by_role("button", name=re.compile(rf"^{re.escape(calendar)}( Delete calendar)?$"))
+
     def events(self, title: str) -> Locator:
         return self.page.get_by_role("main").locator("button button").filter(has_text=title)
 

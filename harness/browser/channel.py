@@ -76,6 +76,11 @@ class ChannelPage(Conversation):
         """A channel in the sidebar."""
         return self.page.locator("#sidebar-channel-item").get_by_role("link", name=name)
 
+    def options(self, name: str) -> Locator:
+        """The button beside a channel in the sidebar, brought into view. Before 0.12.1 it has no name and no menu."""
+        self.link(name).hover()
+        return self.link(name).locator("+ div button")
+
 
 class EncryptedPage(Conversation):
     def __init__(self, page: Page) -> None:

@@ -1,8 +1,9 @@
-"""The note editor."""
+"""The list of notes, and the note editor."""
 
+import re
 from typing import Literal
 
-from playwright.sync_api import Page
+from playwright.sync_api import Locator, Page
 
 from harness.browser.widgets import choose
 
@@ -12,12 +13,22 @@ _IS_READY = """({ editor: { state, isEditable } }) => !isEditable || state.plugi
 )"""
 
 
+def listed_notes(page: Page, text: str | re.Pattern[str]) -> Locator:
+    """The titles in the list that hold `text`. Before 0.12.4 they are no links."""
+    in_a_button = page.get_by_label("Open note", exact=True).locator("[dir=auto]")
+    return page.get_by_role("link", name=text).or_(in_a_button.filter(has_text=text))
+
+
 class NotePage:
     def __init__(self, page: Page) -> None:
         self.page = page
         self.root = page.locator("#note-editor")
         self.title = self.root.get_by_placeholder("Title")
         self.text = page.locator("#note-content-container").locator(".ProseMirror")
+        self.chat_button = self.root.get_by_role("button", name="Chat", exact=True)
+        # These two have no name before 0.12.4.
+        self.undo_button = self.chat_button.locator("xpath=preceding::button[2]")
+        self._menu_button = self.chat_button.locator("xpath=../following-sibling::span[last()]/*")
 
     def append(self, text: str) -> None:
         """Type at the end of a note whose last line is short. A newline is the Enter key."""
@@ -33,7 +44,7 @@ class NotePage:
 
     def choose(self, *entries: str) -> None:
         """Go through the note's menu."""
-        self.root.get_by_role("button", name="Note Menu").click()
+        self._menu_button.click()
         for entry in entries:
             choose(self.page, entry)
 

@@ -13,7 +13,7 @@ class AccessDialog:
         self.levels = self.dialog.get_by_role("combobox", name="Access level")
 
     def set_visibility(self, visibility: str) -> None:
-        self.dialog.get_by_role("button", name="Visibility").click()
+        self.dialog.locator("button").filter(has_text="Visibility").click()
         self.page.get_by_role("menuitemradio", name=visibility).click()
 
     def add(self, name: str) -> None:

@@ -15,8 +15,11 @@ class Sidebar:
         self._rows = self.root.locator("#sidebar-chat-group")
         # The titles of all chats that are shown, and of those in one part.
         self.titles = self.root.locator(_TITLE)
-        below_pinned = self.root.get_by_role("heading", name="Pinned").locator("xpath=following::*[@role='list'][1]")
-        self.pinned = below_pinned.locator(_TITLE)
+        pinned_heading = self.root.locator("#sidebar-folder-button").filter(has_text="Pinned")
+        self.pinned = pinned_heading.locator("../../../..").locator(_TITLE)
+        # "Today", "Yesterday" and so on. Before 0.12.4 they are no headings.
+        above_a_row = self.root.locator("div:not(#sidebar-chat-group):has(+ #sidebar-chat-group)")
+        self.ages = self.root.get_by_role("heading", level=3).or_(above_a_row)
         self.chats_heading = self.root.get_by_role("button", name="Chats", exact=True)
         self.folders_heading = self.root.get_by_role("button", name="Folders", exact=True)
         self.hover_card = page.locator("[data-bits-floating-content-wrapper]")
@@ -48,9 +51,12 @@ class Sidebar:
     def folder(self, name: str) -> Locator:
         return self.root.locator(_FOLDER).filter(has=self.page.get_by_text(name, exact=True))
 
+    def branch(self, folder: str) -> Locator:
+        """A folder with all that is shown inside it."""
+        return self.folder(folder).locator("xpath=ancestor::*[@draggable][1]")
+
     def titles_in(self, folder: str) -> Locator:
-        heading = self.page.locator(_FOLDER).get_by_text(folder, exact=True)
-        return self.root.get_by_role("listitem").filter(has=heading).last.locator(_TITLE)
+        return self.branch(folder).locator(_TITLE)
 
     def show_folders(self) -> "Sidebar":
         """Their section is folded in a new browser."""

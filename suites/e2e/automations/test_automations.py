@@ -26,6 +26,21 @@ def listed(owner):
     return {each["name"]: each for each in ok(owner.client().get(f"{automations.URL}/list"))["items"]}
 
 
+def rows(page):
+    """Before 0.12.4, a row of the list is a button, and holds no link."""
+    with_link = page.get_by_role("presentation").filter(has=page.locator("a[href^='/automations/']"))
+    return with_link.or_(page.get_by_label("Open automation"))
+
+
+def names(page):
+    return rows(page).locator("xpath=(.//*[not(*)])[1]")
+
+
+def menu_button(within, name):
+    """Before 0.12.4, a wrapper around it has the same role and name."""
+    return within.get_by_role("button", name=name, exact=True).and_(within.locator("button"))
+
+
 def open_empty_form(page, target):
     """The dialog empties its fields, the model too, once it has fetched the channels."""
     create = page.get_by_role("button", name="Create", exact=True)
@@ -43,7 +58,7 @@ def run_now(owner, page, automation):
     page.get_by_role("button", name="Run now").click()
     (run,) = automation.wait_for_runs(owner)
     page.get_by_role("button", name="Back").click()
-    page.get_by_role("link", name=automation.name).click()
+    names(page).filter(has_text=automation.name).click()
     return run
 
 
@@ -53,9 +68,9 @@ def test_a_weekly_automation_is_scheduled_in_the_browsers_time_zone(owner, page_
     day = datetime.now(ZoneInfo(ZONE)) + timedelta(days=3)
 
     open_empty_form(page, target)
-    dialog(page).get_by_role("button", name="Select model").click()
+    menu_button(dialog(page), "Select model").click()
     choose(page, "second")
-    dialog(page).get_by_role("button", name="Daily").click()
+    menu_button(dialog(page), "Daily").click()
     schedule = page.get_by_role("menu").filter(has_text="Schedule")
     schedule.get_by_role("combobox").select_option(label="Weekly")
     schedule.get_by_role("textbox").fill("07:30")
@@ -116,17 +131,16 @@ def test_a_paused_automation_has_no_next_run_and_is_listed_as_paused(owner, page
     automations.create(owner, "Daily digest")
     automations.create(owner, "Daily report")
     page = page_for(owner, "/automations")
-    rows = page.get_by_role("presentation").filter(has=page.get_by_role("link", name="Daily"))
-    expect(rows).to_have_count(2)
+    expect(rows(page)).to_have_count(2)
 
-    rows.filter(has_text="Daily report").get_by_role("switch").click()
+    rows(page).filter(has_text="Daily report").get_by_role("switch").click()
 
     now = wait_for(lambda: listed(owner), lambda each: not each["Daily report"]["is_active"], what="the pause")
     assert now["Daily report"]["next_run_at"] is None
     assert now["Daily digest"]["is_active"]
-    page.get_by_role("button", name="All", exact=True).click()
+    menu_button(page, "All").click()
     page.get_by_role("button", name="Paused").click()
-    expect(rows.get_by_role("link")).to_have_text(["Daily report"])
+    expect(names(page)).to_have_text(["Daily report"])
 
 
 def test_deleting_an_automation_leaves_the_others(owner, page_for):
@@ -137,7 +151,7 @@ def test_deleting_an_automation_leaves_the_others(owner, page_for):
     page.get_by_role("button", name="Delete", exact=True).click()
     confirm(page)
 
-    expect(page.get_by_role("link", name="Daily")).to_have_text(["Daily digest"])
+    expect(names(page)).to_have_text(["Daily digest"])
     assert list(listed(owner)) == ["Daily digest"]
 
 
@@ -146,18 +160,20 @@ def test_an_exported_automation_can_be_imported_again(owner, page_for):
     automation = automations.create(owner, "Digest", "Sum up the day")
     before = listed(owner)["Digest"]["data"]
     page = page_for(owner, "/automations")
-    expect(page.get_by_role("link", name="Digest")).to_be_visible()
+    expect(names(page)).to_have_text(["Digest"])
 
-    page.get_by_role("button", name="Open create menu").click()
+    menu_button(page, "Open create menu").click()
     with page.expect_download() as download:
         choose(page, "Export JSON")
     exported = download.value.path().read_bytes()
     assert [each["name"] for each in json.loads(exported)] == ["Digest"]
     ok(owner.client().delete(f"{automation.url}/delete"))
-    page.locator("input[type=file]").set_input_files(
-        {"name": "automations.json", "mimeType": "application/json", "buffer": exported}
-    )
+    with page.expect_request_finished(lambda request: f"{automations.URL}/list" in request.url):
+        page.locator("input[type=file]").set_input_files(
+            {"name": "automations.json", "mimeType": "application/json", "buffer": exported}
+        )
 
     imported = wait_for(lambda: listed(owner), what="the import")["Digest"]
     assert imported["data"] == before
-    expect(page.get_by_role("link", name="Digest")).to_have_attribute("href", f"/automations/{imported['id']}")
+    names(page).click()
+    expect(page).to_have_url(f"/automations/{imported['id']}")

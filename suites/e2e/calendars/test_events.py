@@ -135,7 +135,7 @@ def test_a_new_calendar_is_hidden_and_then_deleted_with_its_events(user, calenda
     # The page fetches this month's events again. A late answer would replace those of the next month.
     with page.expect_request_finished(lambda request: f"{URL}/events?" in request.url):
         confirm(page, "Create")
-    toggle = page.get_by_role("button", name="Work", exact=True)
+    toggle = calendar.toggle("Work")
     expect(toggle).to_be_visible()
     work = next(each["id"] for each in ok(user.client().get(f"{URL}/")) if each["name"] == "Work")
     add_event(user, "Review", at(month, 15, 9), calendar_id=work)

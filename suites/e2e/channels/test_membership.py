@@ -49,7 +49,7 @@ def test_a_direct_message_reaches_its_person_and_nobody_else(admin, user, make_u
     sender, receiver = open_general(user), open_general(admin)
 
     form = open_channel_form(sender.page, "Direct Message")
-    form.get_by_role("button", name=admin.name, exact=True).last.click()
+    form.get_by_text(admin.name, exact=True).click()
     form.get_by_role("button", name="Create", exact=True).click()
     expect(sender.page).to_have_title(f"{admin.name} / Open WebUI")
     # The receiver fetches its list anew. A message sent meanwhile would be counted twice, or not at all.
@@ -75,12 +75,12 @@ def test_an_admin_creates_a_channel_that_starts_out_private(admin, user, open_ge
     assert list(listed(user)) == ["general"]
 
 
-def test_an_admin_deletes_a_channel_for_everyone(admin, user, lunch, open_general):
+def test_an_admin_deletes_a_channel_for_everyone(admin, user, lunch, open_general, target):
     screen = open_general(admin)
 
-    screen.link("lunch").hover()
-    screen.link("lunch").locator("..").get_by_role("button", name="Channel options").click()
-    choose(screen.page, "Edit channel")
+    screen.options("lunch").click()
+    if target.has("0.12.1"):
+        choose(screen.page, "Edit channel")
     dialog(screen.page).get_by_role("button", name="Delete").click()
     confirm(screen.page, "Delete")
 
@@ -107,8 +107,7 @@ def test_a_message_elsewhere_is_announced_and_unread_until_it_is_opened(admin, u
 @pytest.mark.since("0.12.1")
 def test_a_muted_channel_announces_only_mentions(admin, user, lunch, open_general):
     screen = open_general(user)
-    screen.link("lunch").hover()
-    screen.link("lunch").locator("..").get_by_role("button", name="Channel options").click()
+    screen.options("lunch").click()
     choose(screen.page, "Mentions only")
     expect(screen.link("lunch")).to_contain_text("Mentions only")
 

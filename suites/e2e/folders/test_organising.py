@@ -117,7 +117,7 @@ def test_a_folder_can_be_dragged_into_another(user, open_sidebar):
     sidebar.drag(sidebar.folder("Italy"), sidebar.folder("Travel"))
 
     wait_for(lambda: tree(user), {"Travel": None, "Italy": "Travel"}.__eq__, what="the folder to be moved")
-    expect(sidebar.root.get_by_role("listitem").filter(has_text="Travel")).to_contain_text("Italy")
+    expect(sidebar.branch("Travel")).to_contain_text("Italy")
 
 
 @pytest.mark.parametrize(

@@ -25,6 +25,11 @@ def add_chats(user, ages):
     ok(user.client().post("/api/v1/chats/import", json={"chats": forms}))
 
 
+def heading(page):
+    """The title above the open chat. Before 0.12.4 it is no heading."""
+    return page.get_by_role("heading", level=1).or_(page.locator("div:has(+ span > #chat-context-menu-button)"))
+
+
 @pytest.mark.smoke
 def test_the_sidebar_lists_ones_own_chats_and_opens_them(user, make_user, page_for):
     chats.create(make_user(), "Not mine")
@@ -45,7 +50,7 @@ def test_chats_are_listed_newest_first_under_their_age(user, page_for):
     sidebar = Sidebar.open(page_for(user))
 
     expect(sidebar.titles).to_have_text(["Recent", "Middle", "Old"])
-    expect(sidebar.root.get_by_role("heading", level=3)).to_have_text(["Previous 7 days", "Previous 30 days"])
+    expect(sidebar.ages).to_have_text(["Previous 7 days", "Previous 30 days"])
 
 
 def test_scrolling_loads_older_chats_each_once(user, page_for):
@@ -76,13 +81,13 @@ def test_a_chat_that_goes_on_moves_to_the_top(user, page_for, upstream):
 def test_a_renamed_chat_keeps_its_messages(user, page_for):
     saved = chats.create(user, "Capitals", "France?", "Paris")
     page = page_for(user, f"/c/{saved.id}")
-    expect(page.get_by_role("heading", level=1)).to_have_text("Capitals")
+    expect(heading(page)).to_have_text("Capitals")
     sidebar = Sidebar.open(page)
 
     sidebar.rename("Capitals", "Städte & <b>more</b>")
 
     expect(sidebar.titles).to_have_text(["Städte & <b>more</b>"])
-    expect(page.get_by_role("heading", level=1)).to_have_text("Städte & <b>more</b>")
+    expect(heading(page)).to_have_text("Städte & <b>more</b>")
     assert titles(user) == ["Städte & <b>more</b>"]
     assert thread(user, saved.id) == ["France?", "Paris"]
 
@@ -178,7 +183,7 @@ def test_the_menu_of_a_chat_offers_only_what_one_may_do(user, page_for, configur
 
     menu = Sidebar.open(page_for(user)).chat_menu("Capitals")
 
-    expect(menu.get_by_role("menuitem")).to_have_text(["Rename", "Mark as unread", "Pin", "Archive"])
+    expect(menu.locator("button")).to_have_text(["Rename", "Mark as unread", "Pin", "Archive"])
 
 
 @pytest.mark.journey

@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 
 from harness import reply
 from harness.browser.chat import ChatPage
-from harness.browser.note import NotePage
+from harness.browser.note import NotePage, listed_notes
 from harness.browser.widgets import confirm, dialog
 from harness.client import notes
 from harness.instance.http import ok
@@ -112,7 +112,7 @@ def test_undo_takes_back_what_was_typed_on_screen_and_in_storage(user, open_note
     editor.append("!")
     wait_for_text(note, user, "Keep!")
 
-    editor.root.get_by_role("button", name="Undo").click()
+    editor.undo_button.click()
 
     expect(editor.text).to_have_text("Keep")
     wait_for_text(note, user, "Keep")
@@ -135,7 +135,7 @@ def test_deleting_a_note_leads_back_to_the_others(user, open_note):
     editor.choose("Delete")
     confirm(editor.page)
 
-    expect(editor.page.get_by_role("link", name="Note to")).to_have_text(["Note to keep"])
+    expect(listed_notes(editor.page, "Note to")).to_have_text(["Note to keep"])
     assert titles(user) == ["Note to keep"]
 
 
@@ -145,7 +145,7 @@ def test_the_list_is_searched_by_text_and_holds_no_note_of_others(admin, user, p
     notes.create(admin, "Note that is shared", "More leeks", writers=[user])
     notes.create(admin, "Note that is private", "Leeks again")
     page = page_for(user, "/notes")
-    links = page.get_by_role("link", name=re.compile("^Note "))
+    links = listed_notes(page, re.compile("^Note "))
     expect(links).to_have_count(3)
 
     page.get_by_placeholder("Search Notes").fill("leeks")
@@ -156,12 +156,12 @@ def test_the_list_is_searched_by_text_and_holds_no_note_of_others(admin, user, p
 
 def test_a_markdown_file_is_imported_as_a_note(user, page_for):
     page = page_for(user, "/notes")
-    page.get_by_role("button", name="Open create menu").click()
+    page.get_by_label("Open create menu").click()
 
     with page.expect_file_chooser() as chooser:
         page.get_by_role("button", name="Import txt/md").click()
     chooser.value.set_files({"name": "Trip.md", "mimeType": "text/markdown", "buffer": "# Zürich".encode()})
-    page.get_by_role("link", name="Trip").click()
+    listed_notes(page, "Trip").click()
 
     expect(NotePage(page).text.get_by_role("heading")).to_have_text(["Zürich"])
     assert shown_note(page).text(user).strip() == "# Zürich"
@@ -184,7 +184,7 @@ def test_the_chat_beside_a_note_tells_the_model_which_note_is_open(user, open_no
     note = notes.create(user, "Recipe", "Leeks and potatoes")
     editor = open_note(user, note, "Leeks")
 
-    editor.root.get_by_role("button", name="Chat", exact=True).click()
+    editor.chat_button.click()
     answer = ChatPage(editor.page).ask("What is this about?")
 
     expect(answer).to_have_text("It is about soup")

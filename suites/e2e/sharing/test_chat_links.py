@@ -48,7 +48,9 @@ def test_a_copied_link_is_private_at_first(user, reader, saved, page_for, clipbo
 
 
 @pytest.mark.journey
-def test_a_person_added_in_the_dialog_can_read_but_not_write(user, reader, saved, page_for):
+def test_a_person_added_in_the_dialog_can_read_but_not_write(user, reader, saved, page_for, target):
+    if not target.has("0.12.0"):  # The dialog offers the list of people only once there is a link.
+        chats.share(user, saved)
     sharing = open_share_dialog(user, saved, page_for)
 
     sharing.add("Reader")

@@ -34,6 +34,11 @@ def icon_button(within: Page | Locator, tooltip: str) -> Locator:
     return within.locator(f"tooltip={tooltip}").locator("button")
 
 
+def switch_after(part: Locator) -> Locator:
+    """The next switch, for those that have no name in some release."""
+    return part.locator("xpath=following::*[@role='switch'][1]")
+
+
 def confirm(page: Page, button: str = "Confirm") -> None:
     dialog(page).get_by_role("button", name=button, exact=True).click()
 

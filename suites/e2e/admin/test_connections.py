@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from harness.browser.settings import Settings, path_of
-from harness.browser.widgets import confirm, dialog, toast
+from harness.browser.widgets import confirm, dialog, switch_after, toast
 from harness.client import config, models
 from harness.instance.http import ok
 from harness.wait import wait_for
@@ -86,12 +86,13 @@ def test_a_provider_that_is_switched_off_offers_no_models(admin, page_for, conne
     connect(f"{listener.url}/v1")
     assert "newcomer" in models.listed(admin)
     settings = Settings(page_for(admin, path_of("admin:connections")))
+    enabled = switch_after(settings.dialog.get_by_placeholder("API Base URL").nth(1))
 
-    settings.switch("Enabled").nth(1).uncheck()
+    enabled.uncheck()
     wait_for(lambda: "newcomer" not in models.listed(admin), what="the model to go")
     settings.load_again()
 
-    expect(settings.switch("Enabled").nth(1)).not_to_be_checked()
+    expect(enabled).not_to_be_checked()
     assert "scripted" in models.listed(admin)
 
 

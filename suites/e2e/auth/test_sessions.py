@@ -3,6 +3,8 @@ from playwright.sync_api import expect
 
 from harness.browser.auth import REFUSED, AuthPage
 from harness.browser.chat import ChatPage
+from harness.browser.settings import Settings
+from harness.browser.sidebar import Sidebar
 from harness.browser.widgets import choose, toast
 from harness.client import chats, notes
 from harness.instance.http import ok
@@ -16,11 +18,17 @@ def can_sign_in(person, password):
 
 
 def change_password(page, current, new, repeated):
-    page.get_by_role("button", name="Change Password").click()
+    Settings(page).button("Change Password").click()
     page.get_by_placeholder("Enter your current password").fill(current)
     page.get_by_placeholder("Enter your new password").fill(new)
     page.get_by_placeholder("Confirm your new password").fill(repeated)
     page.get_by_role("button", name="Update password").click()
+
+
+def listed_notes(page, title):
+    # Before 0.12.4, a note's row is a button, and its title is no link.
+    in_button = page.get_by_role("button", name="Open note").get_by_text(title)
+    return page.get_by_role("link", name=title).or_(in_button)
 
 
 @pytest.mark.smoke
@@ -78,9 +86,9 @@ def test_signing_out_leaves_nothing_for_the_next_person(user, make_user, page_fo
     notes.create(other, "Of the second")
     page = page_for(user, "/notes")
     auth = AuthPage(page)
-    expect(page.get_by_role("link", name="Of the first")).to_be_visible()
+    expect(listed_notes(page, "Of the first")).to_be_visible()
 
-    page.get_by_role("button", name="User menu").click()
+    Sidebar(page).root.get_by_label("User menu").click()
     # A refused request can bring up the form early, and the page load that follows would empty it.
     with page.expect_event("domcontentloaded"):
         choose(page, "Sign Out")
@@ -92,7 +100,7 @@ def test_signing_out_leaves_nothing_for_the_next_person(user, make_user, page_fo
     auth.sign_in(other.email, other.password)
     page.get_by_role("link", name="Notes").click()
 
-    expect(page.get_by_role("link", name="Of the")).to_have_text(["Of the second"])
+    expect(listed_notes(page, "Of the")).to_have_text(["Of the second"])
 
 
 @pytest.mark.journey
@@ -114,7 +122,7 @@ def test_a_wrong_current_password_or_a_typo_in_the_new_one_changes_nothing(user,
 
     change_password(page, "Wrong-password-1", NEW_PASSWORD, NEW_PASSWORD)
     expect(toast(page, "password provided is incorrect")).to_be_visible()
-    page.get_by_role("button", name="Change Password").click()
+    Settings(page).button("Change Password").click()
     change_password(page, user.password, NEW_PASSWORD, "Changed-password-3")
 
     expect(toast(page, "don't quite match")).to_be_visible()
@@ -129,7 +137,7 @@ def test_a_revoked_session_ends_at_the_next_step_and_a_new_sign_in_resumes_it(
     notes.create(user, "Plans")
     page = page_for(user, "/notes")
     auth = AuthPage(page)
-    expect(page.get_by_role("link", name="Plans")).to_be_visible()
+    expect(listed_notes(page, "Plans")).to_be_visible()
     # The page may notice by itself, so the next step is a key that needs no element.
     page.get_by_placeholder("Search Notes").focus()
 
@@ -141,7 +149,7 @@ def test_a_revoked_session_ends_at_the_next_step_and_a_new_sign_in_resumes_it(
 
     auth.sign_in(user.email, user.password)
 
-    expect(page.get_by_role("link", name="Plans")).to_be_visible()
+    expect(listed_notes(page, "Plans")).to_be_visible()
 
 
 @pytest.mark.known_bug("The stale cookie makes /api/config answer 401, so the app says that it has no backend")

@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 from harness import reply
 from harness.browser.admin import table_rows
 from harness.browser.settings import Settings, path_of
-from harness.browser.widgets import choose, confirm, dialog
+from harness.browser.widgets import choose, confirm, dialog, icon_button
 from harness.chat import ask
 from harness.client import chats, models
 from harness.instance.http import ok
@@ -44,7 +44,7 @@ def test_sorting_the_leaderboard_by_name_keeps_each_models_rank(admin, user, pag
     rows = table_rows(page)
     rows.first.filter(has_text="1016").wait_for()
 
-    page.get_by_role("button", name="Model", exact=True).click()
+    page.locator("thead").get_by_text("Model", exact=True).click()
     rows.first.filter(has_not_text="1016").wait_for()
 
     expect(rows.filter(has_text="1016").get_by_role("cell").first).to_have_text("1", timeout=1000)
@@ -55,7 +55,7 @@ def test_feedback_shows_the_exchange_and_the_comment(admin, user, page_for):
     page = page_for(admin, FEEDBACK)
     expect(table_rows(page)).to_contain_text(["Lost"])
 
-    table_rows(page).get_by_role("button", name="scripted").click()
+    table_rows(page).get_by_text("scripted", exact=True).click()
 
     expect(dialog(page)).to_contain_text("Prompt Soup? Response Yes, leek")
     expect(dialog(page)).to_contain_text("I asked for tomato")
@@ -66,7 +66,7 @@ def test_deleting_one_feedback_spares_the_other(admin, user, page_for):
     rate(user, "second", -1)
     page = page_for(admin, FEEDBACK)
 
-    table_rows(page).filter(has_text="Lost").get_by_label("More").click()
+    icon_button(table_rows(page).filter(has_text="Lost"), "More").click()
     choose(page, "Delete")
 
     expect(table_rows(page)).to_have_count(1)

@@ -62,7 +62,7 @@ def test_turning_memory_off_keeps_the_memories_but_no_longer_sends_them(user, pa
 
     chat.page.keyboard.press("Control+.")
     settings.tab("Personalization").click()
-    settings.dialog.get_by_role("switch", name="Memory").click()
+    settings.dialog.locator("#tab-personalization").get_by_role("switch").click()  # It has no name before 0.12.4.
     wait_for(
         lambda: ok(user.client().get("/api/v1/users/user/settings")),
         lambda stored: stored and stored["ui"].get("memory") is False,

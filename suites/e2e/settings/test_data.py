@@ -51,7 +51,7 @@ def test_archiving_all_chats_moves_them_to_the_archive(user, page_for):
     wait_for_titles(user, [])
     settings.tab("Archived Chats").click()
 
-    expect(settings.dialog.get_by_role("table").get_by_role("link")).to_have_count(2)
+    expect(settings.archived_titles).to_have_count(2)
     assert titles(user, "archived") == ["Dinner", "Lunch"]
 
 
@@ -59,14 +59,13 @@ def test_one_archived_chat_is_brought_back_and_another_deleted(user, page_for):
     for title in "Lunch", "Dinner", "Supper":
         ok(user.client().post(f"{chats.create(user, title).url}/archive"))
     settings = Settings(page_for(user, path_of("archived_chats")))
-    rows = settings.dialog.get_by_role("rowgroup").get_by_role("row")
 
-    rows.filter(has_text="Lunch").get_by_role("button", name="Unarchive Chat").click()
-    expect(rows).to_have_count(2)
-    rows.filter(has_text="Dinner").get_by_role("button", name="Delete Chat").click()
+    settings.archived("Lunch").get_by_role("button", name="Unarchive Chat").click()
+    expect(settings.archived_titles).to_have_count(2)
+    settings.archived("Dinner").get_by_role("button", name="Delete Chat").click()
     confirm(settings.page)
 
-    expect(rows.get_by_role("link")).to_have_text(["Supper"])
+    expect(settings.archived_titles).to_have_text(["Supper"])
     assert (titles(user), titles(user, "archived")) == (["Lunch"], ["Supper"])
 
 

@@ -73,7 +73,7 @@ def test_enter_can_be_made_to_start_a_new_line(user, page_for, upstream):
     chat = ChatPage(settings.page)
 
     with answered_save(settings):
-        settings.dialog.get_by_role("button", name="Enter Key Behavior").click()
+        settings.button("Enter Key Behavior").click()
     settings.save()
     settings.close()
     chat.input.press_sequentially("One\nTwo")
@@ -109,7 +109,8 @@ def test_the_speech_language_and_speed_outlast_a_reload(user, page_for):
 
 def test_a_shortcut_can_be_given_other_keys(user, page_for):
     settings = Settings(page_for(user, path_of("shortcuts")))
-    shortcut = settings.dialog.get_by_role("listitem").filter(has_text="Toggle Sidebar")
+    # Before 0.12.4, a shortcut's row has no role.
+    shortcut = settings.dialog.locator("[role=listitem], div.min-h-8").filter(has_text="Toggle Sidebar")
 
     shortcut.get_by_title("Click to rebind").click()
     settings.page.keyboard.press("Control+Alt+B")

@@ -7,7 +7,7 @@ from harness import reply
 from harness.browser.chat import ChatPage
 from harness.browser.settings import Settings, path_of
 from harness.browser.terminal import TerminalPane, add_connection
-from harness.browser.widgets import toast
+from harness.browser.widgets import switch_after, toast
 from harness.chat import conversation
 from harness.client.terminals import URL, Workspace, saved
 from harness.instance.http import ok
@@ -31,7 +31,7 @@ def test_an_admin_adds_a_terminal_on_a_page_without_https(instance, admin, page_
     [added] = wait_for(lambda: saved(instance), what="the new connection")
     assert (added["name"], added["key"]) == ("Lab", open_terminal.key)
     # A new connection starts switched off.
-    Settings(page).dialog.get_by_role("switch", name="Lab").click()
+    switch_after(Settings(page).dialog.get_by_text("Lab", exact=True)).click()
     wait_for(lambda: ok(admin.client().get(f"{URL}/")), what="the connection to be on")
     assert Workspace(admin, f"{URL}/{added['id']}").run("pwd") == str(open_terminal.home)
 

@@ -23,13 +23,15 @@ def test_a_provider_error_is_shown_and_regenerating_recovers(user, page_for, ups
     expect_thread(user, chat.chat_id, "France?", "Paris")
 
 
-def test_an_error_in_the_stream_is_shown_below_what_had_arrived(user, page_for, upstream):
+def test_an_error_in_the_stream_is_shown_below_what_had_arrived(user, page_for, upstream, target):
+    preface = "" if target.has("0.12.0") else "Uh-oh!.*"
     upstream.queue(reply.text("The capital is", reply.raw({"error": {"message": "Out of credit"}})))
     chat = ChatPage(page_for(user))
 
     chat.send("France?")
 
-    expect(chat.replies_with_errors).to_have_text([re.compile(r"The capital is\s*Out of credit")], use_inner_text=True)
+    shown = re.compile(rf"The capital is\s*{preface}Out of credit")
+    expect(chat.replies_with_errors).to_have_text([shown], use_inner_text=True)
     expect(chat.stop_button).to_be_hidden()
     expect_thread(user, chat.chat_id, "France?", "The capital is")
 

@@ -8,8 +8,11 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from filelock import FileLock
+
 from harness.errors import HarnessError
 from harness.services import debian
+from harness.settings import read_settings
 from harness.steps import run_tool, step
 
 
@@ -90,7 +93,8 @@ def install(programs: Iterable[Program]) -> None:
     names, commands = " and ".join(program.name for program in missing), _install_commands(missing)
     if not commands or (commands[0][0] == "sudo" and not _has_free_sudo()):
         raise MissingProgram(f"This session needs {names}. {remedy(missing)}")
-    with step(f"Installing {names}"):
+    # apt refuses to run beside another run's apt.
+    with step(f"Installing {names}"), FileLock(read_settings().cache_dir / "tools" / "system-packages.lock"):
         for command in commands:
             failure = f"Cannot install {names}. {remedy(missing)}"
             run_tool(command, failure=failure, env={"DEBIAN_FRONTEND": "noninteractive"})

@@ -3,6 +3,7 @@
 import json
 from collections import defaultdict
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
@@ -18,6 +19,8 @@ from harness.workflows import changelog, runs
 from harness.workflows.arguments import by_suite
 
 REPORTS = Path("reports/prove")
+# With fewer tests, a second worker costs more to start than it saves.
+_TESTS_PER_WORKER = 20
 
 
 @dataclass
@@ -67,6 +70,31 @@ def _described(result: Result | None) -> str:
     return f"{result.outcome} {result.message}".strip() if result else "no result, see the log beside proofs.json"
 
 
+def _run(proofs: Sequence[Proof]) -> dict[tuple[str, str], Result]:
+    """Results by release and test. Each release is installed and started once for all of its tests in a suite."""
+    batches: dict[tuple[str, str], set[str]] = defaultdict(set)
+    for proof in proofs:
+        for release in proof.broken_in, proof.fixed_in:
+            batches[release, proof.test.partition("/")[0]].add(proof.test)
+    jobs = min(runs.most_jobs(), len(batches))
+
+    def run(batch: tuple[str, str]) -> dict[tuple[str, str], Result]:
+        (release, suite), tests = batch, sorted(batches[batch])
+        print(f"{release}: {len(tests)} of {suite} ...", flush=True)
+        workers = min(runs.most_jobs() // jobs, len(tests) // _TESTS_PER_WORKER)
+        target, arguments = None if release == UNRELEASED else release, [f"-n{workers if workers > 1 else 0}", *tests]
+        try:
+            found = runs.run_suite(suite, target, arguments, REPORTS / f"{suite}-{release}")
+        except HarnessError as error:
+            found = dict.fromkeys(tests, Result(outcome="not run", message=str(error)))
+        return {(release, test): result for test, result in found.items()}
+
+    # The longest go first. In the browser, each failure waits for its time limit.
+    order = sorted(batches, key=lambda batch: (batch[1] != "e2e", -len(batches[batch])))
+    with ThreadPoolExecutor(jobs) as threads:
+        return {key: result for found in threads.map(run, order) for key, result in found.items()}
+
+
 def prove(selection: Sequence[str]) -> tuple[list[Proof], int]:
     """The proofs, and the exit status."""
     releases = Archives(read_settings()).index.releases()
@@ -76,21 +104,7 @@ def prove(selection: Sequence[str]) -> tuple[list[Proof], int]:
     ]
     if not proofs:
         raise HarnessError("No regression test is selected.")
-    # Each release is installed and started once for all of its tests.
-    batches: dict[tuple[str, str], set[str]] = defaultdict(set)
-    for proof in proofs:
-        for release in proof.broken_in, proof.fixed_in:
-            batches[release, proof.test.partition("/")[0]].add(proof.test)
-    results: dict[tuple[str, str], Result] = {}
-    for (release, suite), tests in sorted(batches.items()):
-        print(f"{release}: {len(tests)} of {suite} ...", flush=True)
-        workers = [] if len(tests) > 40 else ["-n0"]
-        target = None if release == UNRELEASED else release
-        try:
-            found = runs.run_suite(suite, target, [*workers, *sorted(tests)], REPORTS / f"{suite}-{release}")
-        except HarnessError as error:
-            found = dict.fromkeys(tests, Result(outcome="not run", message=str(error)))
-        results |= {(release, test): result for test, result in found.items()}
+    results = _run(proofs)
     statuses = {
         judge(proof, results.get((proof.broken_in, proof.test)), results.get((proof.fixed_in, proof.test)))
         for proof in proofs

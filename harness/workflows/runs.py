@@ -8,6 +8,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NoReturn
 
+import psutil
 import pytest
 
 import harness
@@ -22,6 +23,8 @@ from harness.target.spec import ReleaseSpec, parse, without_credentials
 
 # The statuses of a pytest that came to its end.
 FINISHED = (pytest.ExitCode.OK, pytest.ExitCode.TESTS_FAILED, pytest.ExitCode.NO_TESTS_COLLECTED)
+# A job holds a pytest, the libraries and up to three servers.
+_MEMORY_PER_JOB = 2 * 2**30
 
 
 def exit_with(main: Callable[[Sequence[str]], int]) -> NoReturn:
@@ -33,6 +36,11 @@ def exit_with(main: Callable[[Sequence[str]], int]) -> NoReturn:
     except Exception:
         traceback.print_exc()
     sys.exit(2)
+
+
+def most_jobs() -> int:
+    """How many runs without workers this machine can take at a time."""
+    return max(1, min(psutil.cpu_count() or 1, psutil.virtual_memory().total // _MEMORY_PER_JOB))
 
 
 def environment_for(target: str) -> dict[str, str]:

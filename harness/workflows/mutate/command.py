@@ -8,7 +8,6 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from threading import Event
 
-import psutil
 from filelock import FileLock, Timeout
 
 from harness.errors import HarnessError
@@ -16,6 +15,7 @@ from harness.sandbox.scratch import new_scratch
 from harness.settings import read_settings
 from harness.target.model import Code
 from harness.target.resolve import prepare
+from harness.workflows import runs
 from harness.workflows.arguments import by_suite, split
 from harness.workflows.mutate import copies, faults, reach, report, scope
 from harness.workflows.mutate.bench import Bench
@@ -24,12 +24,9 @@ from harness.workflows.mutate.faults import Fault
 from harness.workflows.mutate.operators import OPERATORS
 
 REPORTS = Path("reports/mutate")
-# A bench holds a pytest, the libraries and up to three servers.
-_MEMORY_PER_JOB = 2 * 2**30
 
 
 def _options(words: Sequence[str]) -> argparse.Namespace:
-    jobs = max(1, min(psutil.cpu_count() or 1, psutil.virtual_memory().total // _MEMORY_PER_JOB))
     parser = argparse.ArgumentParser("nox -s mutate --", description=__doc__, allow_abbrev=False)
     parser.add_argument("--seed", type=int, default=random.randrange(10**6), help="decides which faults are drawn")
     parser.add_argument("--count", type=int, default=20, help="faults in all, half of each kind; 20 by default")
@@ -37,7 +34,9 @@ def _options(words: Sequence[str]) -> argparse.Namespace:
     parser.add_argument("--path", action="append", default=[], help="only this file or folder; may be repeated")
     parser.add_argument("--since", metavar="REF", help="only the lines that the checkout has changed since")
     parser.add_argument("--tests", default="", help="pytest arguments that select tests; all by default")
-    parser.add_argument("--jobs", type=int, default=jobs, help="faults at a time; one for each core by default")
+    parser.add_argument(
+        "--jobs", type=int, default=runs.most_jobs(), help="faults at a time; one for each core by default"
+    )
     parser.add_argument("--fresh", action="store_true", help="measure and judge again what earlier runs did")
     options = parser.parse_args(words)
     if options.count < 1 or not 1 <= options.jobs <= 64:

@@ -68,13 +68,14 @@ def test_changing_a_password_takes_the_current_one(instance, user):
     assert signed_in_as(user.client()) == user.id
 
 
-@pytest.mark.since("0.12.0")
 @pytest.mark.parametrize(
     "act",
     [
         lambda admin, user: change_password(user, user.password),
         lambda admin, user: admin.client().post(f"{user.url}/update", json={"password": NEW_PASSWORD}),
-        lambda admin, user: admin.client().post(f"{user.url}/sessions/revoke"),
+        pytest.param(
+            lambda admin, user: admin.client().post(f"{user.url}/sessions/revoke"), marks=pytest.mark.since("0.12.0")
+        ),
     ],
     ids=["own password change", "password set by an admin", "signed out by an admin"],
 )

@@ -20,6 +20,7 @@ class Sidebar:
         # "Today", "Yesterday" and so on. Before 0.12.4 they are no headings.
         above_a_row = self.root.locator("div:not(#sidebar-chat-group):has(+ #sidebar-chat-group)")
         self.ages = self.root.get_by_role("heading", level=3).or_(above_a_row)
+        self.user_menu = self.root.get_by_label("User menu")
         self.chats_heading = self.root.get_by_role("button", name="Chats", exact=True)
         self.folders_heading = self.root.get_by_role("button", name="Folders", exact=True)
         self.hover_card = page.locator("[data-bits-floating-content-wrapper]")

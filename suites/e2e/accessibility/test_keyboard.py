@@ -54,7 +54,7 @@ def test_the_first_tab_stop_skips_the_sidebar(user, page_for):
 def test_settings_hold_the_focus_and_give_it_back_to_the_user_menu(user, page_for, target):
     page = page_for(user, "/notes")
     expect(page.get_by_placeholder("Search Notes")).to_be_visible()
-    settings, menu = Settings(page), Sidebar(page).root.get_by_label("User menu")
+    settings, menu = Settings(page), Sidebar(page).user_menu
     tab_to(menu)
     page.keyboard.press("Enter")
     entry = page.get_by_role("menu").locator("button", has_text="Settings")

@@ -3,6 +3,7 @@ from playwright.sync_api import expect
 
 from harness.browser.auth import REFUSED, AuthPage
 from harness.browser.chat import ChatPage
+from harness.browser.note import listed_notes
 from harness.browser.settings import Settings
 from harness.browser.sidebar import Sidebar
 from harness.browser.widgets import choose, toast
@@ -23,12 +24,6 @@ def change_password(page, current, new, repeated):
     page.get_by_placeholder("Enter your new password").fill(new)
     page.get_by_placeholder("Confirm your new password").fill(repeated)
     page.get_by_role("button", name="Update password").click()
-
-
-def listed_notes(page, title):
-    # Before 0.12.4, a note's row is a button, and its title is no link.
-    in_button = page.get_by_role("button", name="Open note").get_by_text(title)
-    return page.get_by_role("link", name=title).or_(in_button)
 
 
 @pytest.mark.smoke
@@ -88,7 +83,7 @@ def test_signing_out_leaves_nothing_for_the_next_person(user, make_user, page_fo
     auth = AuthPage(page)
     expect(listed_notes(page, "Of the first")).to_be_visible()
 
-    Sidebar(page).root.get_by_label("User menu").click()
+    Sidebar(page).user_menu.click()
     # A refused request can bring up the form early, and the page load that follows would empty it.
     with page.expect_event("domcontentloaded"):
         choose(page, "Sign Out")
@@ -104,7 +99,6 @@ def test_signing_out_leaves_nothing_for_the_next_person(user, make_user, page_fo
 
 
 @pytest.mark.journey
-@pytest.mark.since("0.12.0")
 def test_changing_the_password_signs_out_everywhere(user, page_for, allow_page_error):
     allow_page_error(REFUSED, because="the sidebar refreshes with the revoked token before leaving")
     elsewhere = user.signed_in_again()

@@ -14,15 +14,6 @@ def archive(user, title):
     ok(user.client().post(f"{chats.create(user, title).url}/archive"))
 
 
-def archived_links(settings):
-    return settings.dialog.locator("#tab-archived-chats").get_by_role("link")
-
-
-def row(settings, title):
-    """Before 0.12.4, the archive is no table."""
-    return archived_links(settings).filter(has_text=title).locator("xpath=ancestor::div[.//button][1]")
-
-
 def test_an_archived_chat_leaves_the_sidebar(user, page_for):
     chats.create(user, "Current")
     chats.create(user, "Finished")
@@ -63,9 +54,9 @@ def test_a_chat_comes_back_from_the_archive(user, page_for):
     archive(user, "Finished")
     settings = Settings(page_for(user, path_of("archived_chats")))
 
-    row(settings, "Wanted").get_by_label("Unarchive Chat").click()
+    settings.archived("Wanted").get_by_label("Unarchive Chat").click()
 
-    expect(archived_links(settings)).to_have_text(["Finished"])
+    expect(settings.archived_titles).to_have_text(["Finished"])
     assert titles(user, "archived") == ["Finished"]
     settings.close()
     expect(Sidebar.open(settings.page).titles).to_have_text(["Wanted"])
@@ -75,7 +66,7 @@ def test_a_chat_can_be_found_and_deleted_in_the_archive(user, page_for):
     archive(user, "Taxes")
     archive(user, "Travel")
     settings = Settings(page_for(user, path_of("archived_chats")))
-    listed = archived_links(settings)
+    listed = settings.archived_titles
     expect(listed).to_have_count(2)
 
     settings.dialog.get_by_placeholder("Search").last.fill("tax")

@@ -25,11 +25,6 @@ def add_chats(user, ages):
     ok(user.client().post("/api/v1/chats/import", json={"chats": forms}))
 
 
-def heading(page):
-    """The title above the open chat. Before 0.12.4 it is no heading."""
-    return page.get_by_role("heading", level=1).or_(page.locator("div:has(+ span > #chat-context-menu-button)"))
-
-
 @pytest.mark.smoke
 def test_the_sidebar_lists_ones_own_chats_and_opens_them(user, make_user, page_for):
     chats.create(make_user(), "Not mine")
@@ -81,13 +76,13 @@ def test_a_chat_that_goes_on_moves_to_the_top(user, page_for, upstream):
 def test_a_renamed_chat_keeps_its_messages(user, page_for):
     saved = chats.create(user, "Capitals", "France?", "Paris")
     page = page_for(user, f"/c/{saved.id}")
-    expect(heading(page)).to_have_text("Capitals")
+    expect(ChatPage(page).title).to_have_text("Capitals")
     sidebar = Sidebar.open(page)
 
     sidebar.rename("Capitals", "Städte & <b>more</b>")
 
     expect(sidebar.titles).to_have_text(["Städte & <b>more</b>"])
-    expect(heading(page)).to_have_text("Städte & <b>more</b>")
+    expect(ChatPage(page).title).to_have_text("Städte & <b>more</b>")
     assert titles(user) == ["Städte & <b>more</b>"]
     assert thread(user, saved.id) == ["France?", "Paris"]
 

@@ -76,6 +76,7 @@ def test_usage_counts_a_persons_own_chats_and_tokens(user, make_user, page_for, 
 
     settings = Settings(page_for(user, path_of("usage")))
 
-    expect(settings.dialog).to_contain_text("100 Lifetime tokens")
+    # Each day of the heat map gets a tooltip, and before 0.12.4 that blocks the page for many seconds.
+    expect(settings.dialog).to_contain_text("100 Lifetime tokens", timeout=120_000)
     expect(settings.row("Total chats")).to_have_text("Total chats 2")
     expect(settings.row("scripted")).to_have_text("scripted 2 messages · 100")

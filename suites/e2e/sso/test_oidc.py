@@ -38,7 +38,7 @@ def test_a_person_signs_in_at_the_provider_and_out_of_both(server, provider, pag
     expect(ChatPage(page).input).to_be_visible()
     assert ok(server.client(AuthPage(page).token).get("/api/v1/auths/"))["email"] == person["email"]
 
-    Sidebar(page).root.get_by_label("User menu").click()
+    Sidebar(page).user_menu.click()
     # A refused request can bring up the form before the browser has been to the provider.
     with page.expect_event("domcontentloaded"):
         choose(page, "Sign Out")

@@ -284,6 +284,8 @@ def test_reindexing_splits_the_files_by_the_present_settings(admin, configure):
 
 
 def test_reindexing_names_embeds_each_bases_name_and_description(admin):
+    # The names of earlier tests' bases stay in the index, and before 0.11.1 reindexing keeps them.
+    ok(admin.client().post(f"{retrieval.URL}/reset/db"))
     knowledge.create(admin, "Island", description="Boats")
     knowledge.create(admin, "Kitchen", description="Bread")
 

@@ -175,6 +175,8 @@ def test_an_outage_refuses_new_passages_and_loses_none(server, store, owner):
     assert sorted(retrieval.search(owner, base.id)) == [BREAD, FERRY]
 
 
+# Earlier releases connect anew for each query, and so report the outage at once.
+@pytest.mark.since("0.11.0")
 @pytest.mark.parametrize("store_name", ["milvus"])
 def test_an_upload_waits_out_an_outage_of_milvus_that_loses_nothing(store, owner):
     base = knowledge.with_texts(owner, FERRY)

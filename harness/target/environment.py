@@ -4,7 +4,7 @@ import sys
 from pathlib import Path
 
 from harness.settings import Settings
-from harness.steps import run_tool, step
+from harness.steps import step
 from harness.target import virtualenv
 from harness.target.cache import cached, digest, is_complete
 from harness.target.model import ADDED, EXCLUDED, TORCH, Code
@@ -15,13 +15,8 @@ _TORCH_REMEDY = f"If PyTorch's index is out of reach, set UV_FIND_LINKS to a fol
 def backend_python(code: Code, settings: Settings) -> Path:
     """An interpreter that has the target's dependencies. The target itself comes by PYTHONPATH."""
     python = _environment(code, settings) / "bin" / "python"
-
-    def compile_code(_: Path) -> None:
-        # A syntax error is left for the boot to report.
-        script = "import compileall, sys; compileall.compile_dir(sys.argv[1], quiet=2, workers=0)"
-        run_tool([python, "-I", "-c", script, code.backend / "open_webui"], failure=f"{python} does not run.")
-
-    cached(code.backend.parent / f"compiled-{sys.implementation.cache_tag}", compile_code)
+    compiled = code.backend.parent / f"compiled-{sys.implementation.cache_tag}"
+    cached(compiled, lambda _: virtualenv.compile_all(python, code.backend / "open_webui"))
     return python
 
 

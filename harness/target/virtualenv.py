@@ -2,12 +2,15 @@
 
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
+from importlib.util import cache_from_source
 from pathlib import Path
 
 from uv import find_uv_bin
 
 from harness.settings import Settings
 from harness.steps import run_tool
+from harness.target.cache import is_complete
 
 _PYTHON = str(Path(sys.executable).resolve())
 # For cache keys: a virtualenv is of no use once its interpreter has moved or changed.
@@ -18,5 +21,27 @@ def create(folder: Path, wanted: Sequence[str | Path], settings: Settings, *, fa
     """`wanted` are the arguments of `uv pip install`."""
     uv = find_uv_bin()
     run_tool([uv, "venv", "--allow-existing", "--no-project", "--python", _PYTHON, "."], failure=failure, cwd=folder)
-    install: list[str | Path] = [uv, "pip", "install", "--python", "bin/python", "--compile-bytecode", *wanted]
+    install: list[str | Path] = [uv, "pip", "install", "--python", "bin/python", *wanted]
     run_tool(install, failure=failure, cwd=folder, env={"UV_DEFAULT_INDEX": settings.index_url})
+    borrow_bytecode(folder)
+    compile_all(folder / "bin" / "python", folder / "lib")
+
+
+def borrow_bytecode(folder: Path) -> None:
+    """Compiling is most of an install, and uv links each source file into all the virtualenvs that have it."""
+    neighbours = list(filter(is_complete, folder.parent.iterdir()))
+    for source in folder.glob("lib/**/*.py"):
+        name = source.relative_to(folder)
+        for same in (neighbour / name for neighbour in neighbours):
+            with suppress(OSError):  # What cannot be borrowed is compiled.
+                if source.samefile(same):
+                    compiled = Path(cache_from_source(source))
+                    compiled.parent.mkdir(exist_ok=True)
+                    compiled.hardlink_to(cache_from_source(same))
+                    break
+
+
+def compile_all(python: Path, folder: Path) -> None:
+    """Skips what is compiled already. A syntax error is left for the import to report."""
+    script = "import compileall, sys; compileall.compile_dir(sys.argv[1], quiet=2, workers=0)"
+    run_tool([python, "-I", "-c", script, folder], failure=f"{python} does not run.")

@@ -72,8 +72,15 @@ def test_a_weekly_event_shows_again_a_week_later(user, calendar, month):
     assert [each["start_at"] for each in events_of(user, month)] == [at(month, 15, 7), at(month, 22, 7)]
 
 
-def test_moving_an_event_to_another_day_moves_its_end_too(user, calendar, month):
-    url = add_event(user, "Dentist", at(month, 15, 7))
+@pytest.mark.parametrize(
+    "first_day",
+    [
+        pytest.param(15, id="later"),
+        pytest.param(22, id="earlier", marks=pytest.mark.regression(31302, fixed_in="0.12.0")),
+    ],
+)
+def test_moving_an_event_to_another_day_moves_its_end_too(user, calendar, month, first_day):
+    url = add_event(user, "Dentist", at(month, first_day, 7))
     calendar.press("Next")
 
     calendar.events("Dentist").click()

@@ -253,7 +253,15 @@ def test_the_pages_of_a_section_show_their_content(section, who, make_user, furn
             expect(stop.shows(page)).to_be_hidden()
 
 
-@pytest.mark.parametrize("section", ["admin", "admin settings", "workspace", "features"])
+@pytest.mark.parametrize(
+    "section",
+    [
+        "admin",
+        "admin settings",
+        "workspace",
+        pytest.param("features", marks=pytest.mark.regression(32834, fixed_in="0.12.4")),
+    ],
+)
 def test_a_user_without_the_right_is_sent_to_the_chat(section, instance, user, configure, furnish, stops, page_for):
     # The things are their own, so that only the right to the section is missing.
     group = groups.permit(user, *PERMISSIONS)

@@ -69,10 +69,13 @@ class Sidebar:
         self.folder(folder).get_by_role("button").first.click()
         wait_until_at_rest(self.root)
 
+    def folder_menu_button(self, name: str) -> Locator:
+        return icon_button(self.folder(name), "More").first
+
     def folder_menu(self, name: str, *entries: str) -> Locator:
         # Over the folder's name, the pointer would open a card that covers the menu's button.
         self.folder(name).get_by_role("button").first.hover()
-        icon_button(self.folder(name), "More").first.click()
+        self.folder_menu_button(name).click()
         return self._follow(entries)
 
     def new_folder(self) -> None:
@@ -95,7 +98,7 @@ class Sidebar:
 class SearchWindow:
     def __init__(self, page: Page) -> None:
         """Opens it."""
-        page.get_by_role("navigation", name="Chat history").get_by_role("button", name="Search").click()
+        page.get_by_role("navigation", name="Chat history").get_by_role("button", name="Search", exact=True).click()
         self.root = page.get_by_role("dialog", name="Search workspace")
         self.box = self.root.get_by_role("combobox")
         self.results = self.root.get_by_role("option")

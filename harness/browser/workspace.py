@@ -5,6 +5,7 @@ import re
 from playwright.sync_api import Locator, Page
 
 from harness.browser.widgets import choose, dialog, icon_button, wait_until_toasts_are_gone
+from harness.target.model import Target
 from harness.wait import wait_for
 
 # The fields that have another name, or none, in an earlier release.
@@ -74,6 +75,9 @@ class Editor:
     def __init__(self, page: Page) -> None:
         self.page = page
         self.save_button = page.get_by_role("button", name=re.compile(r"^Save( & (Create|Update))?$"))
+        self.version_button = page.get_by_role("button").and_(
+            page.get_by_label(re.compile("^(Select version|History)$"))
+        )
 
     def field(self, name: str) -> Locator:
         named = self.page.get_by_role("textbox", name=name, exact=True)
@@ -88,7 +92,7 @@ class Editor:
         self.page.keyboard.insert_text(text)
 
     def restore_previous_version(self) -> None:
-        self.page.get_by_role("button").and_(self.page.get_by_label(re.compile("^(Select version|History)$"))).click()
+        self.version_button.click()
         self.page.get_by_role("menuitemradio", checked=False).first.click()
         self.page.get_by_role("button", name="Set as Production").click()
 
@@ -96,25 +100,21 @@ class Editor:
 class PromptEditor(Editor):
     """Before 0.12.0, a stored prompt shows as plain text beside its versions, and is edited in a dialog."""
 
-    def __init__(self, page: Page) -> None:
+    def __init__(self, page: Page, target: Target) -> None:
         super().__init__(page)
-        self._plain_text = page.get_by_role("main").locator("pre")
-        self.text = self.field("Prompt Content").or_(self._plain_text)
+        self._is_plain = not target.has("0.12.0")
+        self.text = page.get_by_role("main").locator("pre") if self._is_plain else self.field("Prompt Content")
 
     def start_editing(self) -> None:
-        if self._is_plain():
+        if self._is_plain:
             self.page.get_by_role("main").get_by_role("button", name="Edit", exact=True).click()
 
     def restore_previous_version(self) -> None:
-        if self._is_plain():
+        if self._is_plain:
             self.page.get_by_role("main").locator("button.group").filter(has_not_text="Live").first.click()
             self.page.get_by_role("button", name="Set as Production").click()
         else:
             super().restore_previous_version()
-
-    def _is_plain(self) -> bool:
-        self.text.wait_for()
-        return self._plain_text.is_visible()
 
 
 class KnowledgePage:

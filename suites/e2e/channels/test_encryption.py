@@ -16,7 +16,7 @@ def direct(configure, admin, user):
 
 
 def open_options(page):
-    page.get_by_role("main").get_by_role("button", name="Conversation options").click()
+    page.get_by_role("main").get_by_label("Conversation options").click()
 
 
 def start(screen):

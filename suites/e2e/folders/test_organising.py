@@ -78,6 +78,19 @@ def test_a_folder_name_of_spaces_is_refused(user, page_for):
     assert tree(user) == {}
 
 
+@pytest.mark.regression(31379, fixed_in="0.12.0")
+def test_a_folder_cannot_be_renamed_to_spaces(user, open_sidebar):
+    folders.create(user, "Travel")
+    sidebar = open_sidebar()
+
+    sidebar.folder_menu("Travel", "Edit")
+    expect(dialog(sidebar.page).get_by_placeholder("Enter folder name")).to_have_value("Travel")
+    name_folder(sidebar.page, "   ")
+
+    expect(toast(sidebar.page, "Folder name cannot be empty.")).to_be_visible()
+    assert tree(user) == {"Travel": None}
+
+
 def test_a_chat_is_moved_into_a_folder_through_its_menu(user, open_sidebar):
     travel = folders.create(user, "Travel")
     chats.create(user, "Rome")
@@ -173,5 +186,5 @@ def test_the_card_of_a_folder_leaves_its_menu_button_free(user, open_sidebar):
     sidebar.folder("Travel").get_by_text("Travel").hover()
 
     expect(sidebar.hover_card).to_be_in_viewport()
-    button = sidebar.folder("Travel").get_by_label("Folder options").bounding_box()
+    button = sidebar.folder_menu_button("Travel").bounding_box()
     assert sidebar.hover_card.bounding_box()["x"] >= button["x"] + button["width"]

@@ -40,7 +40,7 @@ def attach(target):
 
     def pick(page, row, name):
         if target.has("0.12.0"):
-            page.get_by_role("button", name=re.compile(f"^{row}")).click()
+            page.get_by_role("button", name=re.compile(f"^{row}")).and_(page.locator("button")).click()
             page.get_by_role("button", name=name, exact=True).click()
             page.get_by_role("button", name="Done").click()
         else:
@@ -155,7 +155,7 @@ def test_an_earlier_version_can_be_made_the_live_one(author, page_for):
 
     editor.restore_previous_version()
 
-    expect(editor.page.get_by_role("button", name="Select version")).to_have_text("Production")
+    expect(editor.version_button).to_have_text("Production")
     expect(editor.page.get_by_role("button", name="System Prompt")).to_have_text("Be brief.")
     assert ok(author.client().get(model.url))["params"]["system"] == "Be brief."
 

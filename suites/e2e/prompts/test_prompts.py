@@ -18,6 +18,11 @@ def author(user):
     return user
 
 
+@pytest.fixture
+def open_editor(author, page_for, target):
+    return lambda page: PromptEditor(page_for(author, f"{PATH}/{page}"), target)
+
+
 def stored(person):
     return {prompt["command"]: prompt for prompt in ok(person.client().get("/api/v1/prompts/"))}
 
@@ -43,8 +48,8 @@ def export_delete_and_import(listing, name):
     expect(listing.row(name)).to_be_visible()
 
 
-def test_a_new_prompt_gets_a_command_from_its_name(author, page_for):
-    editor = PromptEditor(page_for(author, f"{PATH}/create"))
+def test_a_new_prompt_gets_a_command_from_its_name(author, open_editor):
+    editor = open_editor("create")
 
     write_new(editor, "Weekly Report", "Sum up the week.")
 
@@ -52,9 +57,9 @@ def test_a_new_prompt_gets_a_command_from_its_name(author, page_for):
     assert stored(author)["weekly-report"]["content"] == "Sum up the week."
 
 
-def test_a_taken_command_is_refused_and_the_draft_stays(author, page_for):
+def test_a_taken_command_is_refused_and_the_draft_stays(author, open_editor):
     prompts.create(author, "The first", command="report")
-    editor = PromptEditor(page_for(author, f"{PATH}/create"))
+    editor = open_editor("create")
 
     write_new(editor, "Report", "The second")
 
@@ -80,10 +85,10 @@ def test_a_shared_prompt_asks_for_its_variable_and_is_sent(admin, user, page_for
     assert upstream.chat_requests()[0]["messages"][-1]["content"] == f"Tell {user.name} about bees."
 
 
-def test_a_writers_edit_is_stored_and_keeps_the_sharing(admin, author, make_user, page_for):
+def test_a_writers_edit_is_stored_and_keeps_the_sharing(admin, author, make_user, open_editor):
     reader = make_user()
     prompt = prompts.create(admin, "Old text", readers=[reader], writers=[author])
-    editor = PromptEditor(page_for(author, f"{PATH}/{prompt.id}"))
+    editor = open_editor(prompt.id)
     editor.start_editing()
     expect(editor.field("Prompt Content")).to_have_value("Old text")
 
@@ -94,9 +99,9 @@ def test_a_writers_edit_is_stored_and_keeps_the_sharing(admin, author, make_user
 
 
 @pytest.mark.regression(32708, fixed_in="0.12.4")
-def test_saving_without_a_change_adds_no_version(author, page_for):
+def test_saving_without_a_change_adds_no_version(author, open_editor):
     prompt = prompts.create(author, tags=[])
-    editor = PromptEditor(page_for(author, f"{PATH}/{prompt.id}"))
+    editor = open_editor(prompt.id)
     editor.start_editing()
 
     save(editor)
@@ -104,10 +109,10 @@ def test_saving_without_a_change_adds_no_version(author, page_for):
     assert len(ok(author.client().get(f"{prompt.url}/history"))) == 1
 
 
-def test_an_earlier_version_can_be_made_the_live_one(author, page_for):
+def test_an_earlier_version_can_be_made_the_live_one(author, open_editor):
     prompt = prompts.create(author, "Old text")
     ok(author.client().post(f"{prompt.url}/update", json=prompt.form("New text")))
-    editor = PromptEditor(page_for(author, f"{PATH}/{prompt.id}"))
+    editor = open_editor(prompt.id)
     wait_for_text(editor.text, "New text")
 
     editor.restore_previous_version()

@@ -6,7 +6,7 @@ assert outcome.allowed == outcome.changed == {"owner", "writer", "admin"}
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any, TypeVar
+from typing import Any
 
 import httpx
 
@@ -15,8 +15,6 @@ from harness.client.actors import Actor
 from harness.errors import SetupError
 from harness.instance.http import Client, ok
 from harness.instance.instance import Instance
-
-Thing = TypeVar("Thing")
 
 
 class Cast:
@@ -73,7 +71,7 @@ def _unordered(value: Any) -> Any:
     return {key: _unordered(each) for key, each in value.items()} if isinstance(value, dict) else value
 
 
-def matrix(
+def matrix[Thing](
     cast: Cast,
     make: Callable[[], Thing],
     request: Callable[[Client, Thing], httpx.Response],

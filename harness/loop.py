@@ -5,9 +5,7 @@ import threading
 from collections.abc import Coroutine
 from concurrent.futures import Future
 from functools import cache
-from typing import Any, TypeVar
-
-T = TypeVar("T")
+from typing import Any
 
 
 @cache
@@ -17,5 +15,5 @@ def _loop() -> asyncio.AbstractEventLoop:
     return loop
 
 
-def submit(coroutine: Coroutine[Any, Any, T]) -> Future[T]:
+def submit[T](coroutine: Coroutine[Any, Any, T]) -> Future[T]:
     return asyncio.run_coroutine_threadsafe(coroutine, _loop())

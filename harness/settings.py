@@ -43,6 +43,8 @@ class Settings(BaseSettings):
     """The release that a fork corresponds to, where its own number does not say."""
     build_dir: AbsolutePath | None = Field(default=None, alias="OPEN_WEBUI_BUILD_DIR")
     """A built frontend."""
+    python: ProgramPath | None = Field(default=None, alias="OWUI_TEST_PYTHON")
+    """The [Python for the target](#python), in place of the one that is found for you."""
     log_dir: AbsolutePath | None = Field(default=None, alias="OPEN_WEBUI_LOG_DIR")
     """Keep every server's log here."""
     database: DatabaseKind = Field(default="sqlite", alias="OWUI_TEST_DATABASE")
@@ -98,7 +100,7 @@ class Settings(BaseSettings):
         """For cache keys. How the target was named does not matter, and nor does the current folder."""
         return self.model_dump_json(exclude={"target", "coverage_dir"})
 
-    def aimed_at(self, target: str) -> "Settings":
+    def aimed_at(self, target: str) -> Settings:
         """These settings for another target, without those that describe this one."""
         return self.model_copy(update={"target": target, "source_dir": None, "version": None, "build_dir": None})
 

@@ -8,14 +8,14 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
+lazy from rich.console import Console
+
 from harness.errors import HarnessError, tail
 
 
 @contextmanager
 def step(title: str) -> Iterator[None]:
     """Announce a step, keep a spinner going on a terminal, and say how long it took."""
-    from rich.console import Console  # Imported late: a warm run has no steps.
-
     console = Console(stderr=True, markup=False, highlight=False, soft_wrap=True)
     console.print(f"{title} ...")
     started = time.monotonic()

@@ -2,14 +2,11 @@
 
 import time
 from collections.abc import Callable
-from typing import TypeVar
-
-T = TypeVar("T")
 
 TIMEOUT = 20.0
 
 
-def wait_for(
+def wait_for[T](
     probe: Callable[[], T],
     until: Callable[[T], object] = bool,
     *,

@@ -49,7 +49,7 @@ class ChannelPage(Conversation):
         self.page = page
         self.thread = Conversation(page.locator(".sticky").get_by_text("Thread", exact=True).locator("../.."))
 
-    def wait_until_live(self, channel: Channel, other: Actor) -> "ChannelPage":
+    def wait_until_live(self, channel: Channel, other: Actor) -> ChannelPage:
         """Wait until the tab hears of what others do. It asks for that some time after loading, and shows no sign."""
         self.input.wait_for()
         notice = self.root.get_by_text("is typing...")

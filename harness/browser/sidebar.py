@@ -27,7 +27,7 @@ class Sidebar:
         self.name_box = self.root.get_by_role("textbox")
 
     @classmethod
-    def open(cls, page: Page) -> "Sidebar":
+    def open(cls, page: Page) -> Sidebar:
         """It is closed in a new browser."""
         page.get_by_role("button", name="Open Sidebar", exact=True).click()
         wait_until_at_rest(page.locator("body"))
@@ -59,7 +59,7 @@ class Sidebar:
     def titles_in(self, folder: str) -> Locator:
         return self.branch(folder).locator(_TITLE)
 
-    def show_folders(self) -> "Sidebar":
+    def show_folders(self) -> Sidebar:
         """Their section is folded in a new browser."""
         self.folders_heading.click()
         wait_until_at_rest(self.root)

@@ -33,11 +33,11 @@ class Actor:
     def client(self) -> Client:
         return Client(self.instance, self.token, self.name)
 
-    def at(self, other: Instance) -> "Actor":
+    def at(self, other: Instance) -> Actor:
         """The same session, sent to another server of a cluster."""
         return replace(self, instance=other)
 
-    def signed_in_again(self) -> "Actor":
+    def signed_in_again(self) -> Actor:
         """The same person in another session."""
         return replace(self, token=ok(sign_in(self.instance, self.email, self.password))["token"])
 

@@ -56,7 +56,7 @@ class Workspace:
     def new_shell(self) -> str:
         return str(ok(self.request("POST", "/api/terminals"))["id"])
 
-    def shell(self) -> "Shell":
+    def shell(self) -> Shell:
         return Shell(self, self.new_shell())
 
 

@@ -6,7 +6,7 @@ import logging
 import socket
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, Self, TypeVar
+from typing import Any, Self
 
 import uvicorn
 from starlette.datastructures import Headers, QueryParams
@@ -20,8 +20,8 @@ from harness import loop
 from harness.fakes.failures import FAILURES, Hangup
 from harness.sandbox.ports import HOST
 from harness.wait import wait_for
+lazy from harness.fakes.forms import parse_form
 
-Handler = TypeVar("Handler", bound=Callable[..., Any])
 WEBSOCKET = "WEBSOCKET"
 
 
@@ -38,8 +38,6 @@ class Received:
 
     def form(self) -> dict[str, Any]:
         """The fields of a form, URL-encoded or multipart. A file is an `Upload`."""
-        from harness.fakes.forms import parse_form  # Imported late: few tests send a form.
-
         return parse_form(self.headers, self.body)
 
     def __str__(self) -> str:
@@ -51,7 +49,7 @@ logging.getLogger("uvicorn.error").addFilter(
 )
 
 
-def route(method: str, path: str) -> Callable[[Handler], Handler]:
+def route[Handler: Callable[..., Any]](method: str, path: str) -> Callable[[Handler], Handler]:
     """Have a method of a fake answer this route, which may hold `{parameters}` as Starlette's do.
 
     It takes the request and the parameters, may be async, and gives data to send as JSON, a response or

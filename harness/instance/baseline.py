@@ -52,7 +52,7 @@ class Baseline:
     rows: Any
 
     @classmethod
-    def of(cls, server: Server, owner: Client) -> "Baseline":
+    def of(cls, server: Server, owner: Client) -> Baseline:
         return cls(_settings(owner), _accounts(owner), server.database.snapshot())
 
     def restore(self, server: Server, owner: Client) -> bool:

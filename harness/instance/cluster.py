@@ -68,7 +68,7 @@ class Cluster:
         site = self._pool.site
         with ExitStack() as stack:
             # Its own, so that a test may stop them.
-            self.postgres = stack.enter_context(start_postgres(site.run.scratch))
+            self.postgres = stack.enter_context(start_postgres(site.run.scratch, site.run.settings))
             self.redis = stack.enter_context(start_redis(site.run.scratch))
             self.database = PostgresDatabase(self.postgres)
             self.database.create()

@@ -6,13 +6,13 @@ import shutil
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
-from importlib.metadata import distribution
 from pathlib import Path
 
 from harness.fakes.models import openai
 from harness.instance.inside import guard, lines
 from harness.instance.run import Run
 from harness.sandbox.ports import HOST, claim_port, claimed_ports
+from harness.services import outside
 from harness.services.programs import FFMPEG, PANDOC
 
 INSIDE_PACKAGE = "owui_tests_inside"
@@ -68,8 +68,8 @@ def surroundings(run: Run, provider_url: str) -> Iterator[Surroundings]:
         (folder / "path" / INSIDE_PACKAGE).symlink_to(Path(guard.__file__).parent)
         startup = f"from {INSIDE_PACKAGE} import guard, lines\nguard.install()\nlines.start()\n"
         (folder / "path" / "sitecustomize.py").write_text(startup)
-        if run.settings.coverage:  # The backend runs on this same Python, so it can take our copy.
-            (folder / "path" / "coverage").symlink_to(str(distribution("coverage").locate_file("coverage")))
+        if run.settings.coverage:
+            (folder / "path" / "coverage").symlink_to(outside.packages("coverage", run.settings) / "coverage")
         nowhere = f"http://{HOST}:{dead_port}"
         programs = [str(found.parent) for program in (PANDOC, FFMPEG) if (found := program.find())]
         env = {

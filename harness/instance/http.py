@@ -27,7 +27,7 @@ MAY_BE_MISSING = {"may_be_missing": True}
 
 
 class Client(httpx.Client):
-    def __init__(self, instance: "Instance", token: str | None, name: str, *, cookies: bool = False) -> None:
+    def __init__(self, instance: Instance, token: str | None, name: str, *, cookies: bool = False) -> None:
         super().__init__(
             base_url=instance.base_url,
             headers={"Authorization": f"Bearer {token}"} if token else None,

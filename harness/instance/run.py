@@ -8,7 +8,7 @@ from harness.errors import HarnessError
 from harness.instance import needs as needing
 from harness.sandbox import network
 from harness.sandbox.scratch import Scratch, new_scratch
-from harness.services import containers, programs
+from harness.services import containers, outside, programs
 from harness.settings import Settings
 from harness.target.model import Target
 from harness.target.resolve import prepare
@@ -54,6 +54,10 @@ def start_run(
             raise HarnessError(f"Cannot make OPEN_WEBUI_LOG_DIR: {error}. Name another folder.") from None
     terminals = containers.choose(settings) if "open-terminal" in needs else None
     target = prepare(settings)
+    # Any test may ask for a Postgres, under bare pytest too.
+    outside.install("postgres", settings)
+    if settings.coverage:
+        outside.install("coverage", settings)
     if install:
         needing.install(needs, settings)
     if settings.redis:

@@ -28,4 +28,4 @@ class Site:
 
     @cached_property
     def postgres(self) -> Postgres:
-        return self._stack.enter_context(start_postgres(self.run.scratch))
+        return self._stack.enter_context(start_postgres(self.run.scratch, self.run.settings))

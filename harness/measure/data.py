@@ -51,7 +51,7 @@ class Data:
     def calls(self) -> set[str]:
         return {call for file in self.folder.glob("calls.*") for call in file.read_text("utf-8").splitlines()}
 
-    def absorb(self, other: "Data") -> None:
+    def absorb(self, other: Data) -> None:
         if other.folder != self.folder:
             shutil.copytree(other.folder, self.folder, dirs_exist_ok=True)
 

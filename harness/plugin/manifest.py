@@ -50,7 +50,7 @@ class Describer:
         report.user_properties.append((CASE_ID, getattr(report, TEST_ID, report.nodeid)))
 
     @pytest.hookimpl(wrapper=True)
-    def pytest_sessionfinish(self, session: pytest.Session) -> Generator[None, None, None]:
+    def pytest_sessionfinish(self, session: pytest.Session) -> Generator[None]:
         """pytest writes the file before the exit status is settled, so this adds to it afterwards."""
         yield
         if not self._junit.is_file():

@@ -1,7 +1,7 @@
 """The markers: what they accept, which are derived, and where a test does not apply."""
 
 from dataclasses import dataclass
-from typing import Literal, NoReturn, TypeVar
+from typing import Literal, NoReturn
 
 import pytest
 from packaging.version import Version
@@ -81,10 +81,7 @@ class _Bound:
         _check_release(self.version)
 
 
-Marker = TypeVar("Marker")
-
-
-def read(item: pytest.Item, name: str, kind: type[Marker]) -> list[Marker]:
+def read[Marker](item: pytest.Item, name: str, kind: type[Marker]) -> list[Marker]:
     return [kind(*mark.args, **mark.kwargs) for mark in item.iter_markers(name)]
 
 

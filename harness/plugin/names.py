@@ -21,7 +21,7 @@ def needs_namespace(this_run: Run) -> None:
 
 
 @pytest.fixture(scope="session")
-def _names(this_run: Run, pool: Pool) -> Iterator[tuple["Names", str | None]]:
+def _names(this_run: Run, pool: Pool) -> Iterator[tuple[Names, str | None]]:
     from harness.fakes.network.names import own_names  # Imported late: few runs need it.
 
     python_path = pool.site.around.process_env["PYTHONPATH"].split(os.pathsep)
@@ -30,7 +30,7 @@ def _names(this_run: Run, pool: Pool) -> Iterator[tuple["Names", str | None]]:
 
 
 @pytest.fixture
-def refuses_unknown_names(needs_namespace: None, _names: tuple["Names", str | None]) -> "Names":
+def refuses_unknown_names(needs_namespace: None, _names: tuple[Names, str | None]) -> Names:
     """`instance_with(refuses_unknown_names.env)`: a server for which every name but ours fails at once."""
     names, obstacle = _names
     if obstacle:

@@ -23,7 +23,7 @@ _NO_DRIFT = (Surprise, pytest.fail.Exception)
 
 
 @pytest.hookimpl(wrapper=True)
-def pytest_runtest_call(item: pytest.Item) -> Generator[None, None, None]:
+def pytest_runtest_call(item: pytest.Item) -> Generator[None]:
     """Checked as part of the call, so that the test fails instead of passing with an error after it."""
     yield
     __tracebackhide__ = True

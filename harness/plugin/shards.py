@@ -124,7 +124,7 @@ def pytest_testnodedown(node: Any) -> None:
 def _applies(item: pytest.Item) -> bool:
     try:
         markers.pytest_runtest_setup(item)
-    except (pytest.skip.Exception, pytest.fail.Exception):
+    except pytest.skip.Exception, pytest.fail.Exception:
         return False
     return True
 

@@ -55,7 +55,7 @@ def full_open_terminal(this_run: Run, _terminal_tier: containers.Tier) -> Iterat
 @pytest.fixture
 def terminals(
     request: pytest.FixtureRequest, this_run: Run, service: Callable[..., Any], _terminal_tier: containers.Tier
-) -> "Orchestrator":
+) -> Orchestrator:
     """The orchestrator, as a fake: the stand-in, or a relay before the real one. The header says which."""
     request.node.user_properties.append(("terminals", _terminal_tier.orchestrator(this_run.settings)))
     orchestrator: Orchestrator = service(_stand_in if _terminal_tier.no_orchestrator else _relayed)
@@ -64,19 +64,19 @@ def terminals(
 
 
 @pytest.fixture
-def connect_terminals(instance: Instance, terminals: "Orchestrator") -> Callable[..., Connection]:
+def connect_terminals(instance: Instance, terminals: Orchestrator) -> Callable[..., Connection]:
     """`connect_terminals(*grants, config=, policy=)`: connect the orchestrator for these people and groups."""
     return partial(connect_orchestrator, instance, Endpoint(terminals.url, terminals.key))
 
 
-def _stand_in(scratch: Scratch, settings: Settings) -> "Orchestrator":
+def _stand_in(scratch: Scratch, settings: Settings) -> Orchestrator:
     from harness.fakes.terminals.stand_in import StandIn  # Imported late: most runs have no terminal.
 
     return StandIn(partial(start_open_terminal, scratch, settings))
 
 
 @contextmanager
-def _relayed(scratch: Scratch, settings: Settings) -> Iterator["Orchestrator"]:
+def _relayed(scratch: Scratch, settings: Settings) -> Iterator[Orchestrator]:
     from harness.fakes.terminals.relay import Relay
 
     with containers.start_orchestrator(scratch, settings) as service, Relay(service.url, service.key) as relay:

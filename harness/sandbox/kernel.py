@@ -1,4 +1,4 @@
-"""The Linux calls that Python 3.11 does not wrap."""
+"""The Linux calls that Python 3.11 does not wrap. A server may import this too."""
 
 import ctypes
 import os

@@ -8,9 +8,10 @@ from harness.settings import Settings
 from harness.steps import step
 from harness.target import virtualenv
 from harness.target.cache import cached, digest, is_complete
+from harness.target.interpreter import server_python
 
 # Keeps what the pins leave open from drifting. Move it on with a pin that is newer.
-_FROZEN_AT = "2027-01-01T00:00:00Z"
+_FROZEN_AT = "2027-01-07T00:00:00Z"
 
 
 def names() -> list[str]:
@@ -33,10 +34,14 @@ def programs(name: str, settings: Settings) -> Path:
     return entry / "bin"
 
 
+def packages(name: str, settings: Settings) -> Path:
+    return next(programs(name, settings).parent.glob("lib/*/site-packages"))
+
+
 def _requirements(name: str) -> Path:
     return ENVS / name / "requirements.txt"
 
 
 def _entry(name: str, settings: Settings) -> Path:
-    key = digest(*virtualenv.INTERPRETER, _FROZEN_AT, _requirements(name).read_bytes())
+    key = digest(str(server_python(settings)), _FROZEN_AT, _requirements(name).read_bytes())
     return settings.cache_dir / "tools" / f"{name}-{key}"

@@ -36,5 +36,5 @@ class Pgvector(RealStore):
 
 @contextmanager
 def start_pgvector(scratch: Scratch, settings: Settings) -> Iterator[Pgvector]:
-    with start_postgres(scratch) as postgres, Pgvector(postgres).running() as store:
+    with start_postgres(scratch, settings) as postgres, Pgvector(postgres).running() as store:
         yield store

@@ -10,16 +10,16 @@ import subprocess
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from functools import partial
-from importlib.metadata import distribution
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+lazy import psycopg
 
 from harness.sandbox.ports import HOST, claim_port
 from harness.sandbox.scratch import Scratch
+from harness.services import outside
 from harness.services.startup import StartError, wait_until_up
-
-if TYPE_CHECKING:
-    import psycopg
+from harness.settings import Settings
 
 _SETTINGS = {
     "listen_addresses": HOST,
@@ -35,10 +35,8 @@ _SETTINGS = {
 Spawn = Callable[[], AbstractContextManager[subprocess.Popen[bytes]]]
 
 
-def connect_to(url: str) -> "psycopg.Connection[tuple[Any, ...]]":
+def connect_to(url: str) -> psycopg.Connection[tuple[Any, ...]]:
     """A connection to a Postgres of this run, which commits each statement."""
-    import psycopg  # Imported late: most runs are on SQLite.
-
     # libpq would take these from the user's PG* variables.
     return psycopg.connect(url, autocommit=True, hostaddr=HOST, sslmode="disable", gssencmode="disable", options="")
 
@@ -61,12 +59,10 @@ class Postgres:
     def url(self, database: str) -> str:
         return f"{self._address}/{database}"
 
-    def connect(self, database: str = "postgres") -> "psycopg.Connection[tuple[Any, ...]]":
+    def connect(self, database: str = "postgres") -> psycopg.Connection[tuple[Any, ...]]:
         return connect_to(self.url(database))
 
     def accepts_connections(self) -> bool:
-        import psycopg
-
         try:
             self.connect().close()
         except psycopg.OperationalError:
@@ -86,11 +82,11 @@ class Postgres:
 
 
 @contextmanager
-def start_postgres(scratch: Scratch) -> Iterator[Postgres]:
+def start_postgres(scratch: Scratch, settings: Settings) -> Iterator[Postgres]:
     with scratch.folder("postgres") as folder, claim_port() as port:
         password, log = secrets.token_hex(), folder / "postgres.log"
         (folder / "password").write_text(password)
-        site = Path(str(distribution("pgserver").locate_file("")))
+        site = outside.packages("postgres", settings)
         user = None
         if os.geteuid() == 0:
             # Postgres refuses root, and another user may not be able to read root's virtualenv.

@@ -57,7 +57,7 @@ CHROMIUM = Program(
     ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome-stable", "google-chrome"),
     {"apt-get": "chromium-headless-shell fonts-liberation", "dnf": "chromium"},
 )
-NODE = Program("Node", ("npm",), {"apt-get": "nodejs npm", "dnf": "nodejs npm", "brew": "node@22"})
+NODE = Program("Node", ("npm",), {"apt-get": "nodejs npm", "dnf": "nodejs npm", "brew": "node"})
 FFMPEG = Program("FFmpeg", ("ffmpeg",), {"apt-get": "ffmpeg", "dnf": "ffmpeg-free", "brew": "ffmpeg"})
 NGINX = Program(
     "nginx", ("nginx", "/usr/sbin/nginx"), {"apt-get": "nginx", "dnf": "nginx", "brew": "nginx"}, is_daemon=True

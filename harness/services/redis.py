@@ -6,6 +6,8 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
+lazy import redis
+
 from harness.sandbox.ports import HOST, claim_port
 from harness.sandbox.scratch import Scratch
 from harness.services.programs import REDIS
@@ -42,8 +44,6 @@ class Redis:
         self.start()
 
     def call(self, *command: object) -> Any:
-        import redis  # Imported late: most runs have no Redis.
-
         with redis.Redis(HOST, self.port, password=self.password, decode_responses=True, protocol=2) as connection:
             return connection.execute_command(*command)
 

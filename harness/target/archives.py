@@ -6,7 +6,6 @@ import zipfile
 from functools import cached_property
 from importlib.metadata import Distribution
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from packaging.requirements import Requirement
 from packaging.version import Version
@@ -16,9 +15,7 @@ from harness.settings import Settings
 from harness.steps import step
 from harness.target.cache import cached, digest
 from harness.target.model import Code
-
-if TYPE_CHECKING:
-    from harness.target.index import Index
+lazy from harness.target.index import Index
 
 
 class Archives:
@@ -26,9 +23,7 @@ class Archives:
         self._settings = settings
 
     @cached_property
-    def index(self) -> "Index":
-        from harness.target.index import Index  # Imported late: a warm run never asks the index.
-
+    def index(self) -> Index:
         return Index(self._settings.index_url)
 
     def release(self, version: Version) -> Code:

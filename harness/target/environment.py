@@ -1,12 +1,12 @@
 """The backend's virtualenv, built from the target's own pins and shared by targets with the same ones."""
 
-import sys
 from pathlib import Path
 
 from harness.settings import Settings
 from harness.steps import step
 from harness.target import virtualenv
 from harness.target.cache import cached, digest, is_complete
+from harness.target.interpreter import server_python
 from harness.target.model import ADDED, EXCLUDED, TORCH, Code
 
 _TORCH_REMEDY = f"If PyTorch's index is out of reach, set UV_FIND_LINKS to a folder with the torch {TORCH}+cpu wheel."
@@ -15,7 +15,7 @@ _TORCH_REMEDY = f"If PyTorch's index is out of reach, set UV_FIND_LINKS to a fol
 def backend_python(code: Code, settings: Settings) -> Path:
     """An interpreter that has the target's dependencies. The target itself comes by PYTHONPATH."""
     python = _environment(code, settings) / "bin" / "python"
-    compiled = code.backend.parent / f"compiled-{sys.implementation.cache_tag}"
+    compiled = code.backend.parent / f"compiled-{server_python(settings).cache_tag}"
     cached(compiled, lambda _: virtualenv.compile_all(python, code.backend / "open_webui"))
     return python
 
@@ -25,7 +25,7 @@ def _environment(code: Code, settings: Settings) -> Path:
     pins = [pin for pin in pins if not pin.startswith("#")] + ADDED
     pins += [f"torch=={TORCH}"] if settings.local_models else []
     excluded = [] if settings.local_models else EXCLUDED
-    key = digest(*virtualenv.INTERPRETER, *pins, *excluded)
+    key = digest(str(server_python(settings)), *pins, *excluded)
     shelf = settings.cache_dir / "environments"
     # A checkout with a release's pins takes that release's environment, frozen as it is.
     if not code.published and (built := sorted(filter(is_complete, shelf.glob(f"{key}-*/")))):
@@ -49,7 +49,7 @@ def _environment(code: Code, settings: Settings) -> Path:
 
 def _cpu_torch(settings: Settings) -> list[str]:
     """Where uv finds the CPU build. PyPI's own brings 3 GB of CUDA along."""
-    wheel = f"torch-{TORCH}+cpu-cp3{sys.version_info.minor}-*.whl"
+    wheel = f"torch-{TORCH}+cpu-cp{server_python(settings).series.replace('.', '')}-*.whl"
     # uv parts its folders by commas, and pip by spaces.
     for place in [*settings.find_links.split(","), *settings.find_links.split()]:
         if any((folder := Path(place.strip()).expanduser().resolve()).glob(wheel)):

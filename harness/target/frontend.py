@@ -83,7 +83,7 @@ class Frontend:
         """The release with this tree's number if there is one, else the pinned one."""
         try:
             return self._archives.release(Version(self._code.version))
-        except (HarnessError, InvalidVersion):
+        except HarnessError, InvalidVersion:
             return self._archives.release(PINNED)
 
     def _lay_out(self, tree: Path) -> None:

@@ -3,6 +3,7 @@
 import tomllib
 from pathlib import Path
 
+from packaging.specifiers import SpecifierSet
 from packaging.version import Version
 from pydantic import BaseModel
 
@@ -11,6 +12,7 @@ from harness.project import ENVS
 _BACKEND = tomllib.loads((ENVS / "backend" / "backend.toml").read_text(encoding="utf-8"))
 PINNED = Version(_BACKEND["pinned"])
 OLDEST = Version(_BACKEND["oldest"])
+PYTHONS = SpecifierSet(_BACKEND["pythons"])
 EXCLUDED: list[str] = _BACKEND["excluded"]
 ADDED: list[str] = _BACKEND["added"]
 _LOCAL = tomllib.loads((ENVS / "local-models" / "local-models.toml").read_text(encoding="utf-8"))

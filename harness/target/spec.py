@@ -75,5 +75,5 @@ def _release(text: str, from_image: bool = False) -> ReleaseSpec | None:
 def _existing(text: str) -> Path | None:
     try:
         return Path(text).expanduser().resolve(strict=True) if text else None
-    except (OSError, RuntimeError, ValueError):
+    except OSError, RuntimeError, ValueError:
         return None

@@ -1,9 +1,7 @@
-"""Making a virtualenv with uv, on the Python that runs the harness."""
+"""Making a virtualenv with uv, on the servers' Python."""
 
-import sys
 from collections.abc import Sequence
 from contextlib import suppress
-from importlib.util import cache_from_source
 from pathlib import Path
 
 from uv import find_uv_bin
@@ -11,33 +9,32 @@ from uv import find_uv_bin
 from harness.settings import Settings
 from harness.steps import run_tool
 from harness.target.cache import is_complete
-
-_PYTHON = str(Path(sys.executable).resolve())
-# For cache keys: a virtualenv is of no use once its interpreter has moved or changed.
-INTERPRETER = (_PYTHON, sys.version)
+from harness.target.interpreter import server_python
 
 
 def create(folder: Path, wanted: Sequence[str | Path], settings: Settings, *, failure: str) -> None:
     """`wanted` are the arguments of `uv pip install`."""
-    uv = find_uv_bin()
-    run_tool([uv, "venv", "--allow-existing", "--no-project", "--python", _PYTHON, "."], failure=failure, cwd=folder)
+    uv, python = find_uv_bin(), server_python(settings)
+    run_tool(
+        [uv, "venv", "--allow-existing", "--no-project", "--python", python.path, "."], failure=failure, cwd=folder
+    )
     install: list[str | Path] = [uv, "pip", "install", "--python", "bin/python", *wanted]
     run_tool(install, failure=failure, cwd=folder, env={"UV_DEFAULT_INDEX": settings.index_url})
-    borrow_bytecode(folder)
+    borrow_bytecode(folder, python.cache_tag)
     compile_all(folder / "bin" / "python", folder / "lib")
 
 
-def borrow_bytecode(folder: Path) -> None:
+def borrow_bytecode(folder: Path, cache_tag: str) -> None:
     """Compiling is most of an install, and uv links each source file into all the virtualenvs that have it."""
     neighbours = list(filter(is_complete, folder.parent.iterdir()))
     for source in folder.glob("lib/**/*.py"):
         name = source.relative_to(folder)
-        for same in (neighbour / name for neighbour in neighbours):
+        compiled = name.parent / "__pycache__" / f"{name.stem}.{cache_tag}.pyc"
+        for neighbour in neighbours:
             with suppress(OSError):  # What cannot be borrowed is compiled.
-                if source.samefile(same):
-                    compiled = Path(cache_from_source(source))
-                    compiled.parent.mkdir(exist_ok=True)
-                    compiled.hardlink_to(cache_from_source(same))
+                if source.samefile(neighbour / name):
+                    (folder / compiled).parent.mkdir(exist_ok=True)
+                    (folder / compiled).hardlink_to(neighbour / compiled)
                     break
 
 

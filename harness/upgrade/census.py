@@ -20,7 +20,7 @@ class Table:
     columns: list[str]
     # By primary key, or else by position: a number for each column, and 0 for an empty one.
     # The numbers are Python's hashes, and so mean something only in this process.
-    rows: dict[str, "array[int]"]
+    rows: dict[str, array[int]]
 
 
 Census = dict[str, Table]

@@ -7,6 +7,8 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
+lazy import psycopg
+
 from harness.errors import HarnessError
 from harness.sandbox.scratch import Scratch
 from harness.upgrade.sql_script import Statement, statements
@@ -63,8 +65,6 @@ def _succeeds(scratch: Scratch, storage: Storage, command: Sequence[str]) -> boo
 
 
 def _restore_plain(dump: Path, storage: Storage) -> list[int]:
-    import psycopg  # Imported late: most runs are on SQLite.
-
     failed = []
     with dump.open("rb") as file, storage.connect() as connection:
         for statement in statements(chain([file.readline().removeprefix(codecs.BOM_UTF8)], file)):

@@ -37,7 +37,7 @@ class Schema:
     constraints: set[tuple[str, ...]]
 
     @classmethod
-    def of(cls, storage: Storage) -> "Schema":
+    def of(cls, storage: Storage) -> Schema:
         return cls(*(set(storage.rows(query)) for query in (_POSTGRES if storage.postgres else _SQLITE)))
 
     def has_column(self, table: str, name: str) -> bool:

@@ -15,7 +15,7 @@ Key = tuple[str, str]
 @dataclass
 class Survey:
     # For each field of a thing, a number for each value in it. They mean something only in this process.
-    things: dict[Key, dict[str, "array[int]"]] = field(default_factory=dict)
+    things: dict[Key, dict[str, array[int]]] = field(default_factory=dict)
     # The accounts that can read a thing, and whether they may write it too.
     readers: dict[Key, dict[str, bool]] = field(default_factory=lambda: defaultdict(dict))
 

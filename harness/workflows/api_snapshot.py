@@ -29,7 +29,7 @@ class Snapshot(BaseModel, extra="forbid"):
     schemas: dict[str, Shape]
 
     @classmethod
-    def of(cls, openapi: dict[str, Any]) -> "Snapshot":
+    def of(cls, openapi: dict[str, Any]) -> Snapshot:
         operations = {
             f"{method.upper()} {path}": _operation(path, described)
             for path, methods in openapi["paths"].items()
@@ -39,7 +39,7 @@ class Snapshot(BaseModel, extra="forbid"):
         return cls(format=1, operations=operations, schemas={name: _shape(each) for name, each in schemas.items()})
 
     @classmethod
-    def read(cls, path: Path) -> "Snapshot":
+    def read(cls, path: Path) -> Snapshot:
         try:
             return cls.model_validate_json(path.read_text(encoding="utf-8-sig"))
         except (ValidationError, UnicodeDecodeError) as error:

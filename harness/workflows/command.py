@@ -8,6 +8,7 @@ from typing import NoReturn
 from harness.errors import HarnessError
 from harness.project import IS_INSTALLED, ROOT
 from harness.workflows import venvs
+lazy from harness.workflows.program import run_tasks
 
 _USAGE = """\
 owui-tests run SESSION [pytest arguments]    run a suite; `owui-tests run` lists the sessions
@@ -51,6 +52,4 @@ def main() -> None:
 
 
 def _invoke(*words: str) -> None:
-    from harness.workflows.program import run_tasks  # Imported late: it takes a second, and `run` needs none of it.
-
     run_tasks("owui-tests", words)

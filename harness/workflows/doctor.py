@@ -14,6 +14,7 @@ from harness.settings import Settings, read_settings
 from harness.target import checkout
 from harness.target.archives import Archives
 from harness.target.cache import is_complete
+from harness.target.interpreter import server_python
 from harness.target.resolve import choose
 from harness.target.spec import PathSpec, ReleaseSpec
 
@@ -39,8 +40,8 @@ def doctor() -> bool:
         raise HarnessError("not installed")
 
     checks: dict[str, Callable[[], str]] = {
-        "Python": lambda: f"{sys.version.split()[0]}",
         "settings": check_settings,
+        "Python": lambda: str(server_python(settings, download=False)),
         "target": lambda: _target(settings),
         "cache": lambda: _cache(settings),
         "network": _network,

@@ -18,16 +18,15 @@ def install(name: str, *selection: str) -> Path:
         return _sync(ROOT / ".nox" / name, name, *selection)
     from harness.settings import read_settings
     from harness.target.cache import cached, digest
-    from harness.target.virtualenv import INTERPRETER
 
-    package = Path(harness.__file__).resolve().parent
+    package, python = Path(harness.__file__).resolve().parent, str(Path(sys.executable).resolve())
 
     def build(venv: Path) -> None:
-        _sync(venv, name, *selection, options=("--no-install-workspace", "--python", INTERPRETER[0]))
+        _sync(venv, name, *selection, options=("--no-install-workspace", "--python", python))
         # A link to this package alone: its neighbours are not the versions that the lock file names.
         (next(venv.glob("lib/*/site-packages")) / package.name).symlink_to(package)
 
-    key = digest(str(package), (ROOT / "uv.lock").read_bytes(), *INTERPRETER)
+    key = digest(str(package), (ROOT / "uv.lock").read_bytes(), python, sys.version)
     try:
         return cached(read_settings().cache_dir / "sessions" / f"{name}-{key}", build) / "bin"
     except HarnessError as error:

@@ -5,7 +5,7 @@ import re
 import secrets
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any, Self, TypeVar
+from typing import Any, Self
 
 from pydantic import BaseModel, ConfigDict
 from starlette.datastructures import Headers
@@ -15,8 +15,6 @@ from starlette.websockets import WebSocket
 from harness.fakes.base import WEBSOCKET, Received, route
 from harness.fakes.terminals.fleet import Fleet, Owner, Start, Terminal
 from harness.fakes.terminals.relay import Orchestrator, bridge, forward
-
-T = TypeVar("T")
 
 # Open WebUI asks for the tools and the instructions in nobody's name, or in this one.
 _SYSTEM = Owner("system", "", "")
@@ -149,7 +147,7 @@ class StandIn(Orchestrator):
     def _policy_of(self, owner: Owner) -> _Policy:
         return self._policies.get(owner.policy, _Policy())
 
-    async def _in_thread(self, work: Callable[[], T]) -> T:
+    async def _in_thread[T](self, work: Callable[[], T]) -> T:
         return await asyncio.wrap_future(self._thread.submit(work))
 
 

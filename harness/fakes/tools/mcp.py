@@ -7,6 +7,7 @@ from starlette.responses import JSONResponse, Response
 from harness.fakes.base import Fake, Received, handed_to, route
 from harness.fakes.identity.oauth import AuthorizationServer
 from harness.fakes.tools.script import Json, Result, Script, Tool
+lazy from harness.fakes.tools.mcp_sdk import Sdk
 
 _PATH = "/mcp"
 _ABOUT = f"/.well-known/oauth-protected-resource{_PATH}"
@@ -24,8 +25,6 @@ class McpServer(Fake):
         self.reset()
 
     def __enter__(self) -> Self:
-        from harness.fakes.tools.mcp_sdk import Sdk  # Imported late: the SDK takes a second to load.
-
         self._sdk = Sdk(lambda: self.script)
         return super().__enter__()
 

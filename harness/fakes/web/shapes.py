@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, Generic, TypeVar
+from typing import Any
 from urllib.parse import urlsplit
 
 from starlette.datastructures import QueryParams
@@ -40,10 +40,7 @@ class Shape:
         return called.startswith(wanted[:-1]) if wanted.endswith("*") else called == wanted
 
 
-S = TypeVar("S", bound=Shape)
-
-
-class Shaped(Fake, Generic[S]):
+class Shaped[S: Shape](Fake):
     shapes: Mapping[str, S]
     # The web setting that chooses among them.
     chosen_by: str

@@ -2,7 +2,6 @@
 
 import ast
 import shutil
-from importlib.util import cache_from_source
 from pathlib import Path
 
 from harness.workflows.mutate import probe
@@ -27,7 +26,8 @@ def copy(backend: Path, folder: Path) -> Path:
 
 def write(file: Path, text: bytes) -> None:
     # Python would take the old bytecode for a text of the same length that was written in the same second.
-    Path(cache_from_source(str(file))).unlink(missing_ok=True)
+    for compiled in file.parent.glob(f"__pycache__/{file.stem}.*.pyc"):
+        compiled.unlink()
     file.write_bytes(text)
 
 

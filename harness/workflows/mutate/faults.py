@@ -64,7 +64,7 @@ def faults_in(file: str, source: Source) -> list[Fault]:
     operators = [(kind, name, operator) for kind, named in OPERATORS.items() for name, operator in named.items()]
 
     def visit(node: ast.AST, reached_at: int, in_function: bool) -> None:
-        # Python 3.11 does not know where the parts of an f-string are.
+        # An edit inside an f-string could bring in quotes that Python 3.11 cannot nest.
         if isinstance(node, ast.JoinedStr | ast.Name | ast.Constant) or is_logging(node, source):
             return
         if isinstance(node, Function) or (isinstance(node, ast.stmt) and in_function):

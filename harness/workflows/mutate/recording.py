@@ -35,7 +35,7 @@ class Recorder:
         self._reached[:] = bytes(len(self._reached))
 
     @pytest.hookimpl(wrapper=True, tryfirst=True)
-    def pytest_runtest_call(self, item: pytest.Item) -> Generator[None, None, None]:
+    def pytest_runtest_call(self, item: pytest.Item) -> Generator[None]:
         yield
         bits = int(self._reached[::-1].translate(_AS_DIGITS), 2)
         self.notes[suites.test_id(item)] = f"{bits:x}", self._pool.in_use() != [self._pool.shared]

@@ -24,7 +24,7 @@ def test_only_the_very_same_file_lends_its_bytecode(tmp_path):
     (new / "bumped.py").write_text("VERSION = 2")
     os.utime(new / "bumped.py", (0, (old / "bumped.py").stat().st_mtime))
 
-    borrow_bytecode(new.parent)
+    borrow_bytecode(new.parent, sys.implementation.cache_tag)
     compile_all(Path(sys.executable), new)
 
     assert Path(cache_from_source(new / "kept.py")).samefile(cache_from_source(old / "kept.py"))

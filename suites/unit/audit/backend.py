@@ -19,7 +19,7 @@ class Backend:
         try:
             self._channel.send((function, arguments))
             answer, error = self._channel.recv()
-        except (EOFError, OSError):
+        except EOFError, OSError:
             raise SetupError(f"The backend's process has ended:\n{tail(self._log.read_text())}") from None
         except BaseException:  # After a time-out, the late answer would be taken for that of the next call.
             self._channel.close()

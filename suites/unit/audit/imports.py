@@ -1,7 +1,6 @@
 """The import statements of the backend, read from its source."""
 
 import ast
-import sys
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -22,10 +21,6 @@ class Import:
     @property
     def dotted(self):
         return f"{self.module}.{self.name}" if self.name else self.module
-
-    @property
-    def is_third_party(self):
-        return self.top != "open_webui" and self.top not in sys.stdlib_module_names
 
     @property
     def place(self):

@@ -8,8 +8,14 @@ UNDECLARED = {
 
 
 @pytest.fixture(scope="module")
-def third_party(imports):
-    return [each for each in imports if each.is_third_party and each.top not in UNDECLARED]
+def third_party(imports, backend):
+    provided = {"open_webui", *backend.ask("read", "sys", "stdlib_module_names")}
+    return [each for each in imports if each.top not in provided]
+
+
+@pytest.fixture(scope="module")
+def audited(third_party):
+    return [each for each in third_party if each.top not in UNDECLARED]
 
 
 @pytest.fixture(scope="module")
@@ -30,10 +36,10 @@ def broken(imports, backend):
     return [f"{each}: {error[0]}" for each in imports if (error := backend.ask("import_error", each.module, each.name))]
 
 
-def test_every_imported_package_is_declared(third_party, requirements, installed):
-    assert "fastapi" in {each.top for each in third_party}
+def test_every_imported_package_is_declared(audited, requirements, installed):
+    assert "fastapi" in {each.top for each in audited}
 
-    assert undeclared(third_party, requirements, installed) == []
+    assert undeclared(audited, requirements, installed) == []
 
 
 @pytest.mark.parametrize(
@@ -44,17 +50,17 @@ def test_the_package_of_an_offered_feature_is_declared(top, imports, requirement
 
 
 @pytest.mark.depcheck
-def test_every_imported_name_exists_in_the_pinned_package(third_party, installed, backend):
-    expected = [each for each in third_party if installed.owners(each.dotted)]
+def test_every_imported_name_exists_in_the_pinned_package(audited, installed, backend):
+    expected = [each for each in audited if installed.owners(each.dotted)]
     assert "fastapi.FastAPI" in {each.dotted for each in expected}
 
     assert broken(expected, backend) == []
 
 
-def test_a_plain_pip_install_has_all_that_start_up_imports(imports, installed, backend, package_requirements):
+def test_a_plain_pip_install_has_all_that_start_up_imports(third_party, installed, backend, package_requirements):
     executed = backend.ask("start_up")
 
-    at_start = [each for each in imports if each.is_third_party and (str(each.file), each.line) in executed]
+    at_start = [each for each in third_party if (str(each.file), each.line) in executed]
 
     assert {"fastapi", "alembic"} <= {each.top for each in at_start}
     assert undeclared(at_start, package_requirements, installed) == []

@@ -6,12 +6,11 @@ from pathlib import Path
 import httpx
 import pytest
 
-from harness.project import ROOT
 from harness.sandbox.ports import claim_port, is_listening
 
 
 def invoke(project, *words, **env):
-    command = [sys.executable, "-m", "invoke", "--search-root", ROOT / "harness/workflows", *words]
+    command = [sys.executable, "-m", "harness.workflows.program", "invoke", *words]
     return subprocess.Popen(command, env=project.env | env, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
 
 

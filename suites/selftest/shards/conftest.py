@@ -46,7 +46,7 @@ class Clone:
         return self.project.run("suites/integration", *arguments, **options)
 
     def invoke(self, *words):
-        command = [sys.executable, "-m", "invoke", "--search-root", "harness/workflows", *words]
+        command = [sys.executable, "-m", "harness.workflows.program", "invoke", *words]
         return subprocess.run(command, cwd=self.folder, env=self.project.env, capture_output=True, text=True)
 
 

@@ -6,8 +6,6 @@ from pathlib import Path
 
 import pytest
 
-from harness.project import ROOT
-
 _VARIABLES = (
     "TERMINALS_SERVICE_IMAGE",
     "OPEN_TERMINAL_IMAGE",
@@ -49,5 +47,5 @@ def engines(tmp_path, monkeypatch):
 
 @pytest.fixture
 def invoke(engines):
-    command = [sys.executable, "-m", "invoke", "--search-root", ROOT / "harness/workflows"]
+    command = [sys.executable, "-m", "harness.workflows.program", "invoke"]
     return lambda *words: subprocess.run([*command, *words], capture_output=True, text=True)

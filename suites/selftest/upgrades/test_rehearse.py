@@ -10,7 +10,6 @@ from dataclasses import replace
 import pytest
 
 from harness.errors import HarnessError
-from harness.project import ROOT
 from harness.sandbox import network
 from harness.settings import read_settings
 from harness.upgrade.copying import copy_folder
@@ -32,7 +31,7 @@ PLUGIN = "open({ran!r}, 'w').close()\nclass Event: pass\nclass Pipe: pass\nclass
 
 
 def invoke(project, *words):
-    command = [sys.executable, "-m", "invoke", "--search-root", ROOT / "harness/workflows", *words]
+    command = [sys.executable, "-m", "harness.workflows.program", "invoke", *words]
     env = project.env | {"OWUI_TEST_DATABASE": "", "OWUI_TEST_REDIS": ""}
     return subprocess.run(command, env=env, cwd=project.folder, capture_output=True, text=True)
 

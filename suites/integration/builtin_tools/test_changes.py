@@ -1,12 +1,15 @@
 """The tools that write: notes, memories, skills, task lists, automations and calendar events."""
 
+import json
 from datetime import UTC, datetime
+from unittest.mock import ANY
 
 import pytest
 
 from harness import reply
 from harness.chat import MODEL, ask, use_tool
-from harness.client import calendar, groups, memories, notes, skills
+from harness.client import calendar, functions, groups, memories, notes, skills
+from harness.client.editors import Editor
 from harness.errors import SetupError
 from harness.instance.http import ok
 
@@ -26,6 +29,7 @@ def test_a_written_note_belongs_to_the_user(call, user, stranger):
     written = call(user, "write_note", title="Soup", content="Add salt")
 
     note = notes.Note(written["id"], "Soup")
+    assert written == {"status": "success", "id": note.id, "title": "Soup", "created_at": ANY}
     assert note.text(user) == "Add salt"
     assert stranger.client().get(note.url).is_client_error
 
@@ -59,6 +63,88 @@ def test_a_part_of_a_note_is_replaced_only_when_it_is_clear_which(call, user, op
 
     assert note.text(user) == expected
     assert ("error" in result) is (expected == "salt, salt")
+
+
+def edit(**fields):
+    return {"action": "replace_text", "content": "dill", **fields}
+
+
+@pytest.mark.since("0.12.4")
+def test_a_model_is_told_what_is_wrong_with_an_edit_of_a_note(user, use_tools):
+    note = notes.create(user, text="salt, salt")
+    faults = [
+        ("invalid_operation", ["dill"]),
+        ("invalid_operation", [edit(find="salt", start=0)]),
+        ("invalid_operations", [edit(action="replace"), edit(find="salt")]),
+        ("invalid_action", [edit(action="append")]),
+        ("invalid_content", [edit(action="replace", content=None)]),
+        ("invalid_content", [edit(find="salt", content=None)]),
+        ("invalid_find", [edit(find="")]),
+        ("invalid_occurrence", [edit(find="salt", occurrence=-1)]),
+        ("invalid_occurrence", [edit(find="salt", occurrence=2)]),
+        ("text_not_found", [edit(find="Salt")]),
+        ("invalid_range", [edit(start=0)]),
+        ("range_out_of_bounds", [edit(start=0, end=11)]),
+        ("expected_mismatch", [edit(start=0, end=4, expected="mint")]),
+        ("ambiguous_match", [edit(find="salt")]),
+    ]
+    overlap = [edit(start=0, end=4), edit(start=3, end=5)]
+
+    *told, overlapping = use_tools(
+        user,
+        *(("replace_note_content", {"note_id": note.id, "operations": each}) for _, each in [*faults, ("", overlap)]),
+    )
+
+    assert [(each.get("code"), each.get("index"), "error" in each) for each in told] == [
+        (c, 0, True) for c, _ in faults
+    ]
+    assert told[-1]["matches"] == [{"start": n, "end": n + 4, "context": "salt, salt"} for n in (0, 6)]
+    assert (overlapping["code"], overlapping["index"], note.text(user)) == ("overlapping_operations", 1, "salt, salt")
+
+
+@pytest.mark.since("0.12.4")
+def test_several_edits_and_a_new_title_reach_a_note_and_its_open_tab_at_once(admin, user, use_tools):
+    note = notes.create(admin, text="salt, mint", writers=[groups.create(admin, members=[user])])
+    tab, operations = Editor(admin, note), [edit(find="mint"), edit(start=0, end=4, content="pepper")]
+
+    [told] = use_tools(user, ("replace_note_content", {"note_id": note.id, "operations": operations, "title": "Herbs"}))
+
+    applied = {"applied_operation_count": 2, "applied_ranges": [{"start": 0, "end": 4}, {"start": 6, "end": 10}]}
+    assert told == {"status": "success", "id": note.id, "title": "Herbs", "updated_at": ANY, **applied}
+    shown = tab.socket.wait_for(tab.save_event)
+    assert (shown["title"], shown["data"]["content"]["md"]) == ("Herbs", "pepper, dill")
+
+
+@pytest.mark.since("0.12.0")
+def test_what_a_model_changes_is_published_as_done_by_its_user(admin, user, listener, use_tools):
+    source = f"""
+        import httpx
+
+        class Event:
+            async def event(self, event, __event_name__):
+                if __event_name__ in ("note.updated", "skill.updated", "chat.finished"):
+                    async with httpx.AsyncClient(trust_env=False) as client:
+                        await client.post("{listener.url}/" + __event_name__, json=event)
+    """
+    paths = ["/note.updated", "/skill.updated", "/chat.finished"]
+    for path in paths:
+        listener.route("POST", path)
+    functions.create(admin, source)
+    note, skill = notes.create(user, "Soup"), skills.create(admin, name="Soups", writers=[user])
+
+    use_tools(
+        user,
+        ("replace_note_content", {"note_id": note.id, "content": "Dill"}),
+        ("update_skill_files", {"id": skill.id, "operations": [{"op": "put", "path": "SKILL.md", "content": "Stir"}]}),
+    )
+
+    [chat], events = ok(user.client().get("/api/v1/chats/")), [listener.wait_for(path).json() for path in paths]
+    finished = {"user_id": user.id, "chat_id": chat["id"], "message_id": ANY, "model_id": MODEL}
+    assert [(event["actor"]["id"], event["subject"]["id"], event["data"]) for event in events] == [
+        (user.id, note.id, {"title": "Soup"}),
+        (user.id, skill.id, {"name": "Soups"}),
+        (user.id, chat["id"], finished | {"title": chat["title"], "url": f"/c/{chat['id']}", "message": "Done"}),
+    ]
 
 
 @pytest.mark.parametrize(
@@ -114,7 +200,10 @@ def test_a_task_list_is_kept_with_its_chat(user, upstream):
 
     tasks = ok(user.client().get(answer.chat_url))["tasks"]
     assert [(task["content"], task["status"]) for task in tasks] == [("Chop", "completed"), ("Boil", "pending")]
-    assert "completed" in answer.tool_results[1]
+    summary = {"total": 2, "pending": 1, "in_progress": 0, "completed": 1, "cancelled": 0}
+    assert json.loads(answer.tool_results[1]) == {"tasks": tasks, "summary": summary}
+    shown = [event["data"]["tasks"] for event in answer.events if event["type"] == "chat:message:tasks"]
+    assert shown == [[task | {"status": "pending"} for task in tasks], tasks]
 
 
 @pytest.fixture

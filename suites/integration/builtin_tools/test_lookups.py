@@ -1,5 +1,8 @@
 """The tools that only read: each finds what its user may see, and nothing of anyone else's."""
 
+import time
+from unittest.mock import ANY
+
 import pytest
 
 from harness import reply
@@ -85,6 +88,91 @@ def test_a_lookup_finds_only_what_its_user_may_see(user, make_user, upstream, th
     assert "saffron" not in str(strangers)
 
 
+LONG = f"{'a' * 60} saffron {'z' * 110}"
+SNIPPET = f"...{'a' * 49} saffron {'z' * 99}..."
+
+
+def searches(tool):
+    """A search for saffron within the hours around now, then one that ends before them and one that begins after."""
+    earlier, later = int(time.time()) - 3600, int(time.time()) + 3600
+    periods = (
+        {"start_timestamp": earlier, "end_timestamp": later},
+        {"end_timestamp": earlier},
+        {"start_timestamp": later},
+    )
+    return [(tool, {"query": "Saffron", **period}) for period in periods]
+
+
+def test_a_note_that_is_shared_with_a_group_is_found_by_word_and_date(admin, user, use_tools):
+    cooks = groups.create(admin, members=[user])
+    note, other = notes.create(admin, "Soup", LONG, readers=[cooks]), notes.create(user, "Bread", "Use rye")
+
+    *found, by_title, viewed = use_tools(
+        user, *searches("search_notes"), ("search_notes", {"query": "bread"}), ("view_note", {"note_id": note.id})
+    )
+
+    soup = {"id": note.id, "title": "Soup", "updated_at": ANY}
+    assert found == [[soup | {"snippet": SNIPPET}], [], []]
+    assert by_title == [{"id": other.id, "title": "Bread", "snippet": "Use rye", "updated_at": ANY}]
+    assert viewed == soup | {"content": LONG, "created_at": ANY}
+
+
+def test_earlier_chats_are_found_by_word_title_and_date_but_not_the_one_that_asks(user, use_tools):
+    chat = chats.create(user, "Soup", "Hello", LONG)
+
+    *found, by_title, itself, viewed = use_tools(
+        user,
+        *searches("search_chats"),
+        ("search_chats", {"query": "soup"}),
+        ("search_chats", {"query": "go ahead"}),
+        ("view_chat", {"chat_id": chat.id}),
+    )
+
+    soup = {"id": chat.id, "title": "Soup", "updated_at": ANY}
+    messages = [{"role": "user", "content": "Hello"}, {"role": "assistant", "content": LONG}]
+    assert found == [[soup | {"snippet": SNIPPET}], [], []]
+    assert (by_title, itself) == ([soup | {"snippet": "Title match: Soup"}], [])
+    assert viewed == soup | {"messages": messages, "created_at": ANY}
+
+
+def test_a_channels_messages_are_given_with_their_authors_and_thread(admin, user, configure, use_tools):
+    configure("admin", ENABLE_CHANNELS=True)
+    channel = channels.create(admin, "kitchen", description="Soups", writers=[user])
+    channels.create(admin, "garden", readers=[user])
+    question = channel.post(admin, "What is missing?")
+    answer = channel.post(user, LONG, thread=question)
+
+    *found, by_description, viewed, thread = use_tools(
+        user,
+        *searches("search_channel_messages"),
+        ("search_channels", {"query": "soup"}),
+        ("view_channel_message", {"message_id": question.id}),
+        ("view_channel_thread", {"parent_message_id": question.id}),
+    )
+
+    place, dated = {"channel_id": channel.id, "channel_name": "kitchen"}, {"created_at": ANY}
+    hit = {"message_id": answer.id, "content_snippet": SNIPPET, "is_thread_reply": True, "parent_id": question.id}
+    asked = dated | {"id": question.id, "content": "What is missing?", "user_id": admin.id, "user_name": admin.name}
+    answered = dated | {"id": answer.id, "content": LONG, "user_id": user.id, "user_name": ANY}
+    messages = [asked | {"is_parent": True}, answered | {"is_parent": False, "reply_to_id": None}]
+    assert found == [[place | dated | hit], [], []]
+    assert by_description == [{"id": channel.id, "name": "kitchen", "description": "Soups", "type": "public"}]
+    assert viewed == place | asked | {"is_thread_reply": False, "parent_id": None, "reply_count": 1, "updated_at": ANY}
+    assert thread == place | {"thread_id": question.id, "message_count": 2, "messages": messages}
+
+
+@pytest.mark.known_bug("A model that views a thread is not told the names of the people who replied")
+def test_a_thread_names_those_who_replied(admin, user, configure, use_tools):
+    configure("admin", ENABLE_CHANNELS=True)
+    channel = channels.create(admin, writers=[user])
+    question = channel.post(admin, "What is missing?")
+    channel.post(user, "Salt", thread=question)
+
+    [thread] = use_tools(user, ("view_channel_thread", {"parent_message_id": question.id}))
+
+    assert [message["user_name"] for message in thread["messages"]] == [admin.name, user.name]
+
+
 def test_a_chat_is_viewed_with_the_replies_that_a_model_wrote(user, upstream):
     upstream.queue(reply.text(TEXT))
     earlier = ask(user.client(), "What is missing?")
@@ -152,9 +240,8 @@ def test_a_skill_is_read_only_by_its_readers(admin, user, make_user, upstream, t
     assert "saffron" not in str(strangers)
 
 
-def test_the_knowledge_shell_searches_only_its_users_files(instance_with, make_user, upstream):
-    server = instance_with({"ENABLE_KB_EXEC": "true"})
-    owner, stranger = make_user(on=server), make_user(on=server)
+def test_the_knowledge_shell_searches_only_its_users_files(shell_server, make_user, upstream):
+    owner, stranger = make_user(on=shell_server), make_user(on=shell_server)
     groups.permit(owner, "workspace.knowledge")
     knowledge.create(owner, files=[files.upload(owner, "soup.txt", TEXT)])
 

@@ -6,7 +6,8 @@ import pytest
 
 from harness import reply
 from harness.chat import ask, offered_tools, use_tool
-from harness.client import models, notes
+from harness.client import files, models, notes
+from harness.fakes.media.images import Images
 
 
 @pytest.fixture
@@ -42,6 +43,42 @@ def test_a_tool_goes_with_the_permission_for_its_feature(user, configure, offere
     configure("permissions", features={feature: False})
 
     assert tool not in offered(user, features={"memory": True})
+
+
+AUTOMATION_TOOLS = {"list_automations", *(f"{verb}_automation" for verb in ("create", "update", "toggle", "delete"))}
+CHANNEL_TOOLS = {"search_channels", "search_channel_messages", "view_channel_thread", "view_channel_message"}
+FILE_TOOLS = {"list_chat_files", "query_chat_files", "grep_chat_files", "view_file"}
+
+
+@pytest.mark.parametrize(
+    ("area", "permission", "tools"),
+    [
+        pytest.param("features", "automations", AUTOMATION_TOOLS, id="automations"),
+        pytest.param("features", "channels", CHANNEL_TOOLS, id="channels"),
+        pytest.param("features", "code_interpreter", {"execute_code"}, id="code"),
+        pytest.param("features", "image_generation", {"generate_image", "edit_image"}, id="images"),
+        pytest.param("features", "webhooks", {"notify"}, id="webhooks", marks=pytest.mark.since("0.11.0")),
+        pytest.param("chat", "file_upload", FILE_TOOLS, id="files", marks=pytest.mark.since("0.11.0")),
+        pytest.param("workspace", "skills", {"create_skill"}, id="skills", marks=pytest.mark.since("0.12.0")),
+    ],
+)
+def test_losing_a_permission_takes_its_tools_and_no_others(
+    admin, user, configure, fake, offered, area, permission, tools
+):
+    images = fake(Images)
+    configure("images", **images.generation(), **images.editing())
+    configure("admin", ENABLE_CHANNELS=True, ENABLE_USER_WEBHOOKS=True)
+    configure("permissions", **{area: {permission: True}})
+    options = {
+        "model": models.create(admin, meta={"capabilities": {"file_context": False}}, readers=[user]).id,
+        "files": [files.upload(user, process=False).attachment],
+        "features": {"code_interpreter": True, "image_generation": True},
+    }
+    before = offered(user, **options)
+
+    configure("permissions", **{area: {permission: False}})
+
+    assert before - offered(user, **options) == tools
 
 
 def test_a_tool_that_was_not_offered_does_not_run(admin, upstream):

@@ -1,10 +1,12 @@
 """Work that a model hands on: to a sub-agent, or to itself at a later time."""
 
+import json
+
 import pytest
 
 from harness import reply
-from harness.chat import ask, conversation, offered_tools, send, use_tool
-from harness.client import folders, knowledge, models, tool_servers
+from harness.chat import MODEL, ask, conversation, offered_tools, send, use_tool
+from harness.client import chats, files, folders, knowledge, models, tool_servers
 from harness.instance.http import ok
 from harness.wait import wait_for
 
@@ -34,6 +36,40 @@ def test_a_sub_agent_works_apart_and_reports_back(user, upstream):
     assert {"delegate_task", "timer", "add_memory"} <= offered_tools(parent) - offered_tools(child)
     assert (conversation(resumed)[-1], answer.content) == (("tool", "Twelve"), "Laid")
     assert [chat["id"] for chat in ok(user.client().get("/api/v1/chats/"))] == [answer.chat_id]
+
+
+@pytest.mark.since("0.11.1")
+def test_a_sub_agent_gets_its_context_and_only_the_files_that_it_is_handed(user, upstream, configure):
+    configure("subagents", SUBAGENTS_SYSTEM_PROMPT="You count.")
+    spoons, forks = files.upload(user, "spoons.txt", "Twelve spoons"), files.upload(user, "forks.txt", "Six forks")
+    task = {"task": "Count", "context": "For dinner"}
+    calls = [reply.call("delegate_task", task | {"file_ids": [id_]}) for id_ in (spoons.id, "knives")]
+    upstream.queue(reply.text(*calls), reply.text("Twelve"), reply.text("Laid"))
+
+    answer = ask(user.client(), "Lay the table", files=[spoons.attachment, forks.attachment])
+
+    child = dict(conversation(upstream.chat_requests()[1]))
+    assert child["system"].endswith("You count.")
+    assert child["user"].endswith("Count\n\n## Context\nFor dinner")
+    assert ("Twelve spoons" in child["user"], "Six forks" in str(child)) == (True, False)
+    assert answer.tool_results == ["Twelve", "Error: file_ids not attached or unavailable: knives"]
+
+
+def test_a_sub_agent_is_held_to_its_rounds_and_its_length(user, upstream, configure):
+    configure("subagents", SUBAGENTS_MAX_ITERATIONS=1, SUBAGENTS_MAX_OUTPUT=6)
+    upstream.queue(
+        reply.tool_call("delegate_task", {"task": "Count"}),
+        reply.text("Twelve spoons"),
+        reply.tool_call("delegate_task", {"task": "Wait"}),
+        reply.tool_call("get_current_timestamp"),
+        reply.tool_call("get_current_timestamp"),
+        reply.text("Laid"),
+    )
+
+    answer = ask(user.client(), "Lay the table")
+
+    assert answer.tool_results[0] == "Twelve\n\n[output truncated]"
+    assert "Tool-call limit reached (1 iterations)." in answer.tool_results[1]
 
 
 def test_a_sub_agents_failure_is_reported_to_its_parent(user, upstream):
@@ -71,6 +107,43 @@ def test_a_background_sub_agents_result_starts_a_new_turn(user, upstream):
     hold.release()
 
     wait_for_reply(user, answer, "We have a dozen")
+
+
+@pytest.mark.regression(31557, fixed_in="0.12.0")
+def test_results_that_arrive_during_a_reply_follow_it_in_one_turn(user, upstream):
+    hold = reply.Hold()
+    calls = [
+        reply.call("delegate_task", {"task": task, "background": True}) for task in ("Count spoons", "Fold napkins")
+    ]
+    upstream.queue(
+        reply.text("Half done", when="[ASYNC SUBAGENT"),
+        reply.text(*calls, when="Lay the table"),
+        reply.text(hold, "Under way", when="Lay the table"),
+        reply.text("Twelve", when="Count spoons"),
+        reply.error(500, "No napkins", when="Fold napkins"),
+    )
+    turn = send(user.client(), "Lay the table", system="Be brief.")
+
+    def reloads():
+        return turn.socket.events("events", lambda event: event["data"]["type"] == "chat:reload")
+
+    wait_for(reloads, lambda events: len(events) == 2, what="the tab to be told of both results")
+
+    hold.release()
+
+    answer = turn.wait()
+    wait_for_reply(user, answer, "Half done")
+    chat = ok(user.client().get(answer.chat_url))
+    assert [chats.text(message) for message in chats.branch(chat)][1::2] == ["Under way", "Half done"]
+    *_, report, last = chats.branch(chat)
+    handed = [json.loads(result) for result in answer.tool_results]
+    assert len(chat["chat"]["history"]["messages"]) == 4
+    assert ("--- RESULT ---\nTwelve" in report["content"], "No napkins" in report["content"]) == (True, True)
+    assert set(report["meta"]["delegation_ids"]) == {each["delegation_id"] for each in handed}
+    assert (last["model"], reloads()[-1]["message_id"]) == (MODEL, last["id"])
+    assert conversation(upstream.chat_requests()[-1])[:2] == [("system", "Be brief."), ("user", "Lay the table")]
+    own = chats.shown(user.client().get(f"{chats.URL}/{handed[0]['subagent_chat_id']}"))
+    assert own == ["Count spoons", "Twelve"]
 
 
 def test_a_timer_brings_its_prompt_back_into_the_chat(user, upstream):

@@ -52,6 +52,7 @@ def paused(pause, note):
 
 def test_a_call_runs_once_and_only_after_its_approval(user, upstream, paused, note):
     assert note.text(user) == "Salt"
+    paused.wait_for_event("chat:completion", containing="'status': 'pending'")
     upstream.queue(reply.text("Changed"))
 
     approved = resolve(user, paused, "approve")
@@ -99,6 +100,7 @@ def test_a_question_waits_for_its_answer(user, upstream, given, told):
     upstream.queue(reply.text(reply.call("ask_user", QUESTION, id="call_1")), reply.text("Coming up"))
     turn = send(user.client(), "Lunch, please")
     assert turn.wait().message["done"] is False
+    turn.wait_for_event("chat:completion", containing="'status': 'pending'")
 
     resolve(user, turn, "answer", **given)
 

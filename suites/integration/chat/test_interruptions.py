@@ -1,9 +1,11 @@
 """Replies that do not reach their end: the provider fails, or someone stops them."""
 
 import pytest
+from starlette.responses import Response
 
 from harness import access, reply
-from harness.chat import ask, begin_story, conversation, send
+from harness.chat import MODEL, ask, begin_story, conversation, send
+from harness.client import models
 from harness.instance.http import ok
 from harness.wait import wait_for
 
@@ -28,6 +30,25 @@ def test_an_error_inside_a_stream_is_stored_beside_the_text_before_it(user, upst
 
     assert "Overloaded" in str(answer.error)
     assert answer.content == "Half"
+    assert {"type": "chat:completion", "data": {"error": {"message": "Overloaded"}}} in answer.events
+
+
+@pytest.mark.parametrize(
+    ("kind", "event"),
+    [
+        pytest.param("application/json", "chat:message:error", id="whole"),
+        pytest.param("text/event-stream", "chat:completion", id="in-place-of-a-stream"),
+    ],
+)
+def test_an_error_that_comes_with_status_200_is_shown_and_stored(user, configure, listener, kind, event):
+    listener.route("POST", "/chat/completions", lambda _: Response('{"error": "Overloaded"}\n', media_type=kind))
+    configure("openai", **models.connection(listener.url, model_ids=[MODEL]))
+    models.listed(user)
+
+    answer = ask(user.client(), "Hello", stream=kind == "text/event-stream")
+
+    assert answer.error == "Overloaded"
+    assert [each["type"] for each in answer.events if "Overloaded" in str(each)] == [event]
 
 
 def test_a_cut_stream_ends_the_reply_with_an_error(instance, user, upstream):

@@ -42,6 +42,38 @@ def test_a_folders_system_prompt_applies_to_its_chats(user, sent):
     assert conversation(request) == [("system", "Talk about bread."), ("user", "Hello")]
 
 
+def test_a_folders_system_prompt_is_not_given_to_a_stranger_who_names_the_folder(user, make_user, upstream):
+    folder = folders.create(user, data={"system_prompt": "Talk about bread."})
+    form = {"model": MODEL, "messages": [{"role": "user", "content": "Hello"}], "folder_id": folder.id}
+    upstream.queue(reply.text("Hi"), reply.text("Hi"))
+
+    for person in user, make_user():
+        person.client().post("/api/chat/completions", json=form)
+
+    assert ["Talk about bread." in str(request) for request in upstream.chat_requests()] == [True, False]
+
+
+def test_a_voice_call_gets_the_admins_prompt_for_speech(user, configure, sent):
+    configure("tasks", VOICE_MODE_PROMPT_TEMPLATE="Speak slowly.")
+
+    spoken, typed = (conversation(sent(user, features={"voice": voice})) for voice in (True, False))
+
+    assert (spoken, typed) == ([("system", "Speak slowly."), ("user", "Hello")], [("user", "Hello")])
+
+
+@pytest.mark.since("0.12.0")
+def test_a_chats_attachments_are_listed_only_in_the_turns_of_its_owner(admin, user, upstream, sent):
+    file = files.upload(admin, "soup.txt")
+    upstream.queue(reply.text("Read"))
+    first = ask(admin.client(), "Read this", files=[file.attachment])
+    chats.share(admin, chats.Chat(first.chat_id, "", ()), readers=[user], replies=True)
+
+    owners, guests = (conversation(sent(person, after=first))[0][1] for person in (admin, user))
+
+    tag = f'<file type="file" id="{file.id}" url="{file.id}" name="soup.txt"/>'
+    assert (owners, guests) == (f"<attached_files>\n{tag}\n</attached_files>\n\nRead this", "Read this")
+
+
 def test_system_prompts_are_not_repeated_after_a_tool_call(admin, upstream):
     preset = models.create(admin, params={"system": "You are a cook."})
     upstream.queue(reply.tool_call("get_current_timestamp"), reply.text("Noon"))

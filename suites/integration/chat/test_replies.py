@@ -189,22 +189,40 @@ def test_a_branch_is_sent_without_its_sibling(user, upstream):
     assert sibling.id in messages
 
 
+def ask_again(person, answer, **fields):
+    """Send the question of an answer once more, as the buttons under the answer do."""
+    question = ok(person.client().get(answer.chat_url))["chat"]["history"]["messages"][answer.message["parentId"]]
+    return ask(person.client(), question["content"], chat_id=answer.chat_id, user_message=question, **fields)
+
+
 def test_continuing_a_reply_adds_to_it(user, upstream):
     upstream.queue(reply.text("One, two", finish_reason="length"), reply.text(", three"))
     first = ask(user.client(), "Count")
-    question = ok(user.client().get(first.chat_url))["chat"]["history"]["messages"][first.message["parentId"]]
 
-    continued = ask(
-        user.client(),
-        "Count",
-        chat_id=first.chat_id,
-        id=first.id,
-        assistant_message_id=first.id,
-        user_message=question,
-    )
+    continued = ask_again(user, first, id=first.id, assistant_message_id=first.id)
 
     assert continued.content.replace("\n", "") == "One, two, three"
     assert conversation(upstream.chat_requests()[1]) == [("user", "Count"), ("assistant", "One, two")]
+
+
+def test_continuing_a_reply_without_streaming_adds_to_it(user, upstream):
+    upstream.queue(reply.text("One, two", finish_reason="length"), reply.text(", three"))
+    first = ask(user.client(), "Count")
+
+    continued = ask_again(user, first, id=first.id, assistant_message_id=first.id, stream=False)
+
+    assert continued.content.replace("\n", "") == "One, two, three"
+
+
+@pytest.mark.regression(33083, fixed_in="0.12.4")
+def test_a_model_that_is_asked_to_revise_a_reply_is_shown_that_reply(user, upstream):
+    upstream.queue(reply.text("It is Paris, of course"), reply.text("Paris"))
+    first = ask(user.client(), "France?")
+
+    ask_again(user, first, regeneration_prompt="More concise", regeneration_message_id=first.id)
+
+    sent = conversation(upstream.chat_requests()[1])
+    assert sent == [("user", "France?"), ("assistant", "It is Paris, of course"), ("user", "More concise")]
 
 
 def delta(**fields):

@@ -31,6 +31,8 @@ def test_a_new_chat_gets_a_title_tags_and_follow_ups(user, upstream):
     tags = ok(user.client().get(f"{answer.chat_url}/tags"))
     assert sorted(tag["name"] for tag in tags) == ["Daily life", "Food"]
     assert answer.message["followUps"] == ["Which soup?"]
+    assert turn.wait_for_event("chat:tags")["data"] == ["Food", "Daily life"]
+    assert turn.wait_for_event("chat:message:follow_ups")["data"] == {"follow_ups": ["Which soup?"]}
     assert "What shall I eat?" in str(upstream.task_requests("title"))
     assert "Try soup" in str(upstream.task_requests("follow_ups"))
 

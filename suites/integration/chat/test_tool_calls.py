@@ -6,7 +6,7 @@ import pytest
 
 from harness import reply
 from harness.chat import MODEL, ask, conversation, offered_tools
-from harness.client import tools
+from harness.client import functions, tools
 
 
 def calls_in(messages):
@@ -81,6 +81,66 @@ def test_the_model_is_told_of_a_bad_call_and_goes_on(admin, upstream, adder, nam
     role, result = conversation(upstream.chat_requests()[1])[-1]
     assert (role, answer.content) == ("tool", "Sorry")
     assert told in result
+
+
+@pytest.mark.parametrize(
+    ("arguments", "results"),
+    [
+        pytest.param('{"a": 1, "b": 2} {"a": 3, "b": 4}', ["The sum is 3", "The sum is 7"], id="two-in-one"),
+        pytest.param("{'a': 1, 'b': 2}", ["The sum is 3"], id="python"),
+        pytest.param('{"a": "1", "b": "2"}', ["The sum is 3"], id="numbers-as-text"),
+        pytest.param({"a": 1, "b": 2}, ["The sum is 3"], id="object", marks=pytest.mark.since("0.11.0")),
+    ],
+)
+def test_arguments_are_understood_as_models_really_write_them(admin, upstream, adder, arguments, results):
+    call = {"index": 0, "id": "call_0", "type": "function", "function": {"name": "add", "arguments": arguments}}
+    upstream.queue(reply.text(reply.raw({"choices": [{"delta": {"tool_calls": [call]}}]})), reply.text("Done"))
+
+    ask(admin.client(), "Add", tool_ids=adder)
+
+    assert [text for role, text in conversation(upstream.chat_requests()[1]) if role == "tool"] == results
+
+
+def test_the_model_is_told_how_a_tools_page_fared(admin, upstream):
+    source = """
+        from fastapi.responses import HTMLResponse
+
+        class Tools:
+            def page(self, status: int, shown: str = "inline", note: str = ""):
+                page = HTMLResponse("<b>Chart</b>", status, headers={"Content-Disposition": shown})
+                return (page, note) if note else page
+    """
+    pages = [
+        {"status": 200, "note": "It rises"},
+        {"status": 200, "shown": "attachment"},
+        {"status": 404},
+        {"status": 500},
+    ]
+    upstream.queue(reply.text(*(reply.call("page", page) for page in pages)), reply.text("Done"))
+
+    answer = ask(admin.client(), "Chart it", tool_ids=[tools.create(admin, source).id])
+
+    noted, not_embedded, *failed = answer.tool_results
+    assert (noted, not_embedded) == ("It rises", "<b>Chart</b>")
+    assert [json.loads(result) for result in failed] == [
+        {"status": "error", "code": "ui_component", "message": f"page: {problem} from embedded UI result."}
+        for problem in ("Client error 404", "Server error 500")
+    ]
+
+
+@pytest.mark.since("0.11.2")
+def test_a_request_filter_sees_every_round_of_calls(admin, upstream, adder):
+    source = """
+        class Filter:
+            def request(self, body):
+                return body | {"seed": len(body["messages"])}
+    """
+    functions.create(admin, source, everywhere=True)
+    upstream.queue(reply.tool_call("add", {"a": 1, "b": 2}), reply.text("It is 3"))
+
+    ask(admin.client(), "1 + 2?", tool_ids=adder)
+
+    assert [request.get("seed") for request in upstream.chat_requests()] == [1, 3]
 
 
 def test_usage_is_summed_over_the_rounds(admin, upstream, adder):

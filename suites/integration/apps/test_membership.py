@@ -70,7 +70,7 @@ def test_an_app_cannot_join_a_direct_message(admin, user, app):
     assert app.call("create_message", channel_id=direct.id, content="Psst").status_code == 404
 
 
-def test_an_app_lists_only_the_channels_that_it_has_joined(admin, user, program):
+def test_an_app_lists_only_the_channels_that_it_has_joined(admin, user, program, configure):
     public, team = channels.create(admin, "public", readers=[EVERYONE]), channels.group(user, name="team")
     channels.create(admin, "elsewhere", readers=[EVERYONE])
     app = apps.install(admin, program, scopes=[CHANNELS], into=[public, team])
@@ -78,6 +78,8 @@ def test_an_app_lists_only_the_channels_that_it_has_joined(admin, user, program)
     joined = app.call("list_channels")
 
     assert {each["name"]: each["is_private"] for each in joined.json()} == {"public": False, "team": True}
+    configure("admin", ENABLE_CHANNELS=False)
+    assert app.call("list_channels").status_code == 403
 
 
 def test_an_apps_membership_leaves_the_list_of_people_intact(user, make_user, app):

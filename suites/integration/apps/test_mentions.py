@@ -116,6 +116,24 @@ def test_an_app_that_checks_again_learns_that_the_user_lost_access(admin, user, 
     assert app.call("authorize", execution_token=token).status_code == 403
 
 
+@pytest.mark.parametrize("how", ["taken out of the channel", "made pending", "deleted", "channels turned off"])
+def test_an_app_may_no_longer_act_for_someone_who_cannot_reach_the_channel(admin, user, app, channel, configure, how):
+    channel.post(user, app.mention("remember"))
+    token = app.wait_for_event("channel.mention")["execution_token"]
+    assert ok(app.call("authorize", execution_token=token))["actor"]["is_admin"] is False
+
+    if how == "taken out of the channel":
+        channels.share(admin, channel)
+    elif how == "made pending":
+        ok(admin.client().post(f"{user.url}/update", json={"role": "pending"}))
+    elif how == "deleted":
+        ok(admin.client().delete(user.url))
+    else:
+        configure("admin", ENABLE_CHANNELS=False)
+
+    assert app.call("authorize", execution_token=token).status_code == 403
+
+
 def test_a_token_holds_only_for_its_own_app_and_purpose(admin, user, app, channel, program):
     other = apps.install(admin, program, slug="other", into=[channel])
     channel.post(user, app.mention("remember"))

@@ -1,6 +1,6 @@
 import pytest
 
-from harness.client import chats, groups
+from harness.client import chats, config, groups
 from harness.instance.http import ok
 
 KEY = "/api/v1/auths/api_key"
@@ -31,6 +31,28 @@ def test_a_key_acts_as_its_owner(instance, user, group):
     assert user.client().get(KEY).json() == {"api_key": key}
     assert [each["id"] for each in instance.client(key).get(CHATS).json()] == [chat.id]
     assert instance.client(key).get("/api/v1/users/").status_code == 401
+
+
+@pytest.mark.since("0.12.0")
+def test_a_key_is_no_session_and_cannot_manage_a_second_factor(script):
+    answers = [script.get(f"/api/v1/auths/{path}") for path in ("", "mfa/status")]
+    answers += [
+        script.post(f"/api/v1/auths/mfa/{path}", json={"code": "123456"}) for path in ("replace", "recovery/codes")
+    ]
+
+    assert [answer.status_code for answer in answers] == [403] * 4
+
+
+@pytest.mark.since("0.12.0")
+def test_an_admins_key_cannot_turn_two_factor_sign_in_on(instance, admin, configure):
+    configure("admin", ENABLE_API_KEYS=True)
+    script = instance.client(ok(admin.client().post(KEY))["api_key"])
+    settings = config.read(script, "admin")
+
+    refused = script.post("/api/v1/auths/admin/config", json=settings | {"ENABLE_MFA": True})
+
+    assert refused.status_code == 403
+    assert config.read(admin.client(), "admin") == settings
 
 
 def test_keys_are_off_by_default_even_for_admins(admin):

@@ -2,8 +2,10 @@ import time
 
 import pytest
 
-from harness.client import actors
+from harness.chat import use_tool
+from harness.client import actors, tools
 from harness.client.actors import sign_in, signed_in_as
+from harness.client.sockets import Socket
 from harness.instance.http import ok
 from harness.wait import wait_for
 
@@ -50,6 +52,23 @@ def test_a_token_with_the_signature_of_another_is_refused(instance, admin, user)
 
     assert signed_in_as(admin.client()) == admin.id
     assert signed_in_as(instance.client(f"{claims}.{signature}")) is None
+
+
+def test_a_tool_asks_no_tab_of_another_person_whatever_session_the_request_names(admin, user, upstream):
+    source = """
+        class Tools:
+            async def work(self, __event_call__):
+                return await __event_call__({"type": "input", "data": {"title": "Which city?"}})
+    """
+    tool = tools.create(admin, source, readers=[user])
+    own, foreign = Socket(user.client()), Socket(admin.client())
+    for tab in own, foreign:
+        tab.answer("events", lambda event: {"city": "Oslo"})
+
+    told = [use_tool(upstream, user, "work", tool_ids=[tool.id], session_id=tab.id) for tab in (own, foreign)]
+
+    assert told == [{"city": "Oslo"}, {"error": "Client session disconnected."}]
+    assert foreign.events("events") == []
 
 
 def test_a_changed_password_replaces_the_old_one(instance, user):

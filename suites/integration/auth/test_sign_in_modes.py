@@ -15,6 +15,11 @@ def through_proxy(server, **fields):
     return server.anonymous().post("/api/v1/auths/signin", json={"email": "", "password": ""}, headers=headers)
 
 
+def sign_up(server):
+    form = {"name": "New", "email": new_email(), "password": PASSWORD}
+    return server.anonymous().post("/api/v1/auths/signup", json=form)
+
+
 @pytest.fixture
 def proxied(instance_with):
     return instance_with(BEHIND_A_PROXY)
@@ -32,18 +37,27 @@ def test_a_trusted_header_makes_an_account_once(proxied):
 
 def test_trusted_headers_set_the_role_and_replace_the_groups(proxied, make_user):
     admin, user = make_user("admin", on=proxied), make_user("pending", on=proxied)
-    groups.create(admin, "Former", members=[user]), groups.create(admin, "Current")
+    groups.create(admin, "Former", members=[admin, user]), groups.create(admin, "Current", members=[admin])
 
     session = through_proxy(proxied, Email=user.email, Role="user", Groups="Current, Unknown")
 
     assert session.json()["role"] == "user"
     assert [each["name"] for each in ok(admin.client().get(f"{user.url}/groups"))] == ["Current"]
+    assert {each["name"] for each in ok(admin.client().get(f"{admin.url}/groups"))} == {"Former", "Current"}
 
 
 def test_behind_a_proxy_a_password_does_not_sign_in(proxied, make_user):
     user = make_user(on=proxied)
 
     assert sign_in(proxied, user.email, user.password).status_code == 400
+
+
+def test_behind_a_proxy_a_password_cannot_be_changed(proxied, make_user):
+    form = {"password": PASSWORD, "new_password": "Another-password-2"}
+
+    refused = make_user(on=proxied).client().post("/api/v1/auths/update/password", json=form)
+
+    assert refused.status_code == 400
 
 
 def test_a_session_is_refused_once_the_proxy_names_someone_else(proxied, make_user):
@@ -69,6 +83,18 @@ def test_turning_authentication_off_does_not_open_a_server_with_accounts(instanc
     server = instance_with({"WEBUI_AUTH": False})
 
     assert sign_in(server, "", "").status_code == 400
+    assert sign_up(server).status_code == 403
+
+
+def test_a_server_for_single_sign_on_takes_no_password_even_for_its_first_account(instance_with):
+    server = instance_with({"ENABLE_PASSWORD_AUTH": False, "ENABLE_LOGIN_FORM": False, "ENABLE_LDAP": True}, fresh=True)
+
+    # Without a password, no directory is asked even if the request is let in.
+    by_directory = server.anonymous().post("/api/v1/auths/ldap", json={"user": "ann", "password": ""})
+    answers = [sign_up(server), sign_in(server, new_email(), PASSWORD), by_directory]
+
+    assert [answer.status_code for answer in answers] == [403, 403, 403]
+    assert ok(server.anonymous().get("/api/config"))["onboarding"] is True
 
 
 @pytest.mark.parametrize("route", ["sign up", "added by an admin", "own change", "set by an admin"])

@@ -72,6 +72,26 @@ def test_a_password_alone_leads_to_enrolment_and_not_to_a_session(instance, pers
     assert status == {"enabled": True, "required": True, "recovery_codes_remaining": 10}
 
 
+def test_enrolment_takes_its_own_challenge_and_a_right_code(person):
+    asked = challenge(person)
+    totp = pyotp.TOTP(ok(answer(person, "enroll/start", asked))["manual_key"])
+    made_up = {"challenge_token": f"{person.id}.made-up"}
+
+    answers = [
+        answer(person, "enroll/confirm", made_up, code=totp.now()),
+        answer(person, "enroll/confirm", asked, code=totp.at(0)),
+        answer(person, "enroll/confirm", asked, code=totp.now()),
+    ]
+
+    assert [(each.status_code, "token" in each.json()) for each in answers] == [(401, False), (401, False), (200, True)]
+
+
+def test_there_are_no_recovery_codes_while_two_factor_sign_in_is_off(user):
+    refused = user.signed_in_again().client().post(f"{MFA}/recovery/codes", json={"code": "123456"})
+
+    assert (refused.status_code, refused.json()["detail"]) == (403, "MFA is disabled.")
+
+
 def test_a_code_signs_in_once(instance, person, enrolled):
     code = enrolled.next_code()
 

@@ -6,7 +6,7 @@ import pytest
 
 from harness import reply
 from harness.chat import conversation, offered_tools
-from harness.client import automations, channels, chats, folders, groups, models, tools
+from harness.client import automations, calendar, channels, chats, folders, groups, models, tools
 from harness.client.sockets import Socket
 from harness.errors import SetupError
 from harness.instance.http import ok
@@ -35,6 +35,15 @@ def run_by_hand(automation, owner, upstream):
     ok(owner.client().post(f"{automation.url}/run"))
     automation.wait_for_runs(owner)
     return wait_for(upstream.chat_requests, what="the provider to be asked", error=SetupError)[0]
+
+
+def test_a_past_run_shows_in_its_owners_calendar_alone(admin, make_user, upstream):
+    days = [f"{datetime.now(UTC) + timedelta(days=offset):%Y-%m-%d}" for offset in (-1, 2)]
+
+    run_by_hand(automations.create(admin, "Briefing"), admin, upstream)
+
+    assert [title for _, title in calendar.agenda(admin, *days)] == ["Briefing"]
+    assert calendar.agenda(make_user("admin"), *days) == []
 
 
 @pytest.mark.regression(31580, fixed_in="0.12.0")
@@ -168,3 +177,19 @@ def test_a_reader_cannot_point_an_automation_at_a_channel(admin, user, configure
 
     assert refused.status_code == 403
     assert ok(user.client().get(f"{automations.URL}/list"))["items"] == []
+
+
+@pytest.mark.since("0.11.1")
+def test_only_a_member_who_may_use_channels_points_an_automation_at_a_group(admin, user, configure):
+    configure("admin", ENABLE_CHANNELS=True)
+    groups.permit(user, "features.automations")
+    own, joined, closed = automations.create(user), channels.group(admin, [user]), channels.group(admin, name="closed")
+
+    def point_at(channel):
+        form = automations.form(target={"type": "channel", "channel_id": channel.id})
+        return user.client().post(f"{own.url}/update", json=form).status_code
+
+    assert [point_at(joined), point_at(closed)] == [200, 403]
+    assert ok(user.client().get(own.url))["data"]["target"]["channel_id"] == joined.id
+    configure("permissions", features={"channels": False})
+    assert point_at(joined) == 403

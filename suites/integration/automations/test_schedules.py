@@ -36,7 +36,8 @@ def test_a_daily_schedule_without_a_start_runs_on_the_minute(admin):
     assert {(run.hour, run.minute, run.second) for run in runs} == {(hour, 30, 0)}
 
 
-def test_the_calendar_shows_the_coming_runs_of_an_active_automation(admin):
+def test_the_calendar_shows_the_coming_runs_of_an_active_automation(admin, make_user):
+    automations.create(make_user("admin"), "Somebody else's")
     report = automations.create(admin, "Report")
     twice = automations.form("Digest", rrule="DTSTART:20400310T180000\nRRULE:FREQ=WEEKLY;COUNT=2")
 
@@ -96,7 +97,8 @@ def test_a_schedule_that_cannot_be_kept_is_refused(admin, rule):
     assert names(admin) == ["Accepted"]
 
 
-def test_users_need_the_permission_and_keep_to_the_limits(user, configure):
+def test_users_need_the_permission_and_keep_to_the_limits(admin, user, configure):
+    automations.create(admin, "Not counted")
     configure("admin", AUTOMATION_MAX_COUNT=1, AUTOMATION_MIN_INTERVAL=3600)
     often = automations.form("Often", rrule="DTSTART:20400305T090000\nRRULE:FREQ=MINUTELY;INTERVAL=5")
     assert user.client().post(f"{URL}/create", json=automations.form()).status_code == 403
@@ -112,11 +114,12 @@ def test_users_need_the_permission_and_keep_to_the_limits(user, configure):
 @pytest.mark.since("0.11.0")
 def test_an_automation_cannot_file_its_chats_in_somebody_elses_folder(admin, user):
     groups.permit(user, "features.automations")
+    own, form = automations.create(user, "Unfiled"), automations.form(folder_id=folders.create(admin).id)
 
-    refused = user.client().post(f"{URL}/create", json=automations.form(folder_id=folders.create(admin).id))
+    statuses = [user.client().post(url, json=form).status_code for url in (f"{URL}/create", f"{own.url}/update")]
 
-    assert refused.status_code == 404
-    assert names(user) == []
+    assert statuses == [404, 404]
+    assert names(user) == ["Unfiled"]
 
 
 @pytest.mark.since("0.11.0")
@@ -152,3 +155,23 @@ def test_others_can_neither_list_nor_run_an_automation(admin, make_user):
     assert refused.status_code == 404
     assert ok(admin.client().get(automation.url))["last_run_at"] is None
     assert names(other) == []
+
+
+@pytest.mark.parametrize(
+    ("section", "switch"),
+    [("admin", lambda on: {"ENABLE_AUTOMATIONS": on}), ("permissions", lambda on: {"features": {"automations": on}})],
+    ids=["for everyone", "for users"],
+)
+def test_while_automations_are_off_even_the_owner_is_kept_out(user, configure, section, switch):
+    configure("permissions", features={"automations": True})
+    own, form = automations.create(user, "Daily"), automations.form("Changed")
+    calls = [("GET", url) for url in (f"{URL}/list", own.url, f"{own.url}/runs")]
+    calls += [("POST", url) for url in (f"{URL}/create", f"{own.url}/update", f"{own.url}/toggle", f"{own.url}/run")]
+    calls += [("DELETE", f"{own.url}/delete")]
+    configure(section, **switch(False))
+
+    statuses = {call: user.client().request(*call, json=form).status_code for call in calls}
+
+    assert statuses == dict.fromkeys(calls, 403)
+    configure(section, **switch(True))
+    assert names(user, status="active") == ["Daily"]

@@ -102,9 +102,17 @@ def test_a_user_cannot_show_a_calendar_to_everyone_without_the_permission(user, 
     [("admin", {"ENABLE_CALENDAR": False}), ("permissions", {"features": {"calendar": False}})],
     ids=["for everyone", "for users"],
 )
-def test_calendars_can_be_turned_off(user, configure, section, change):
-    event = calendar.personal(user).add(user)
+def test_calendars_can_be_turned_off(user, configure, target, section, change):
+    work = calendar.create(user)
+    event = work.add(user)
+    calls = [("GET", url) for url in (f"{URL}/", f"{URL}/events?{MARCH}", f"{URL}/events/search", work.url, event.url)]
+    calls += [("POST", url) for url in (f"{URL}/create", f"{work.url}/update", f"{work.url}/default")]
+    calls += [("POST", url) for url in (f"{URL}/events/create", f"{event.url}/update", f"{event.url}/rsvp")]
+    if target.has("0.12.4"):
+        calls += [("POST", f"{work.url}/access/update")]
+    calls += [("DELETE", f"{event.url}/delete"), ("DELETE", f"{work.url}/delete")]
+    form = work.form("Changed", name="Changed", status="accepted", access_grants=[])
 
     configure(section, **change)
 
-    assert {user.client().get(url).status_code for url in (f"{URL}/", f"{URL}/events?{MARCH}", event.url)} == {403}
+    assert {call: user.client().request(*call, json=form).status_code for call in calls} == dict.fromkeys(calls, 403)

@@ -51,6 +51,15 @@ def test_the_default_calendar_can_be_deleted_only_when_another_has_taken_its_pla
     assert agenda(user) == [("2040-03-05 09:00", "Meeting")]
 
 
+def test_choosing_a_default_calendar_leaves_the_defaults_of_others(admin, user):
+    admins, work = calendar.personal(admin), calendar.create(user, "Work")
+
+    chosen = user.client().post(f"{work.url}/default")
+
+    assert chosen.json()["is_default"] is True
+    assert ok(admin.client().get(admins.url))["is_default"] is True
+
+
 def test_a_range_holds_the_events_that_overlap_it(user):
     own = calendar.personal(user)
     own.add(user, "Ends at its start", "2040-02-29 23:00", "2040-03-01 00:00")
@@ -141,6 +150,7 @@ def test_a_guest_sees_only_the_event_and_only_until_they_decline(user, make_user
     guest, own = make_user(), calendar.personal(user)
     party = own.add(user, "Party", attendees=[{"user_id": guest.id}])
     own.add(user, "Private")
+    own.add(user, "With someone else", attendees=[{"user_id": make_user().id}])
     assert agenda(guest) == [("2040-03-05 09:00", "Party")]
 
     guest.client().post(f"{party.url}/rsvp", json={"status": "declined"})

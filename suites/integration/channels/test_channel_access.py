@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 from harness import access
@@ -154,3 +156,94 @@ def test_a_message_is_not_reached_through_a_channel_of_ones_own(user, make_user)
     assert {name: each.status_code for name, each in responses.items()} == dict.fromkeys(responses, 400)
     assert "Secret" not in client.get(f"{url}/thread").text
     assert bob.client().get(secret.url).json() == before
+
+
+@pytest.mark.parametrize(
+    ("method", "action"),
+    [
+        pytest.param("POST", "update", marks=pytest.mark.since("0.11.0")),
+        pytest.param("DELETE", "delete", marks=pytest.mark.since("0.11.0")),
+        ("POST", "reactions/remove"),
+    ],
+)
+def test_a_writer_who_becomes_a_reader_can_take_nothing_back(admin, user, method, action):
+    channel = channels.create(admin, writers=[user])
+    message = channel.post(user, "Hello")
+    ok(user.client().post(f"{message.url}/reactions/add", json={"name": "tada"}))
+    before = channel.messages(admin)
+    channels.share(admin, channel, readers=[user])
+
+    refused = user.client().request(method, f"{message.url}/{action}", json={"content": "Changed", "name": "tada"})
+
+    assert refused.status_code == 403
+    assert channel.messages(admin) == before
+
+
+@pytest.mark.parametrize("kind", ["standard", "group"])
+def test_a_file_that_is_uploaded_to_a_channel_is_for_its_members_and_only_they_can_add_one(admin, make_user, kind):
+    author, member, outsider = make_user(), make_user(), make_user()
+    people = [author, member]
+    channel = channels.create(admin, writers=people) if kind == "standard" else channels.group(admin, people)
+
+    def readers_of_an_upload_by(person):
+        form = {"files": {"file": ("menu.txt", b"Soup")}, "data": {"metadata": json.dumps({"channel_id": channel.id})}}
+        url = f"/api/v1/files/{ok(person.client().post('/api/v1/files/?process=false', **form))['id']}/content"
+        return {each for each in (*people, outsider) if each.client().get(url).content == b"Soup"}
+
+    assert readers_of_an_upload_by(author) == {author, member}
+    assert readers_of_an_upload_by(outsider) == {outsider}
+
+
+@pytest.mark.parametrize("kind", ["standard", "group"])
+def test_only_its_owner_is_shown_as_a_channels_manager(admin, user, kind):
+    channel = channels.create(admin, writers=[user]) if kind == "standard" else channels.group(admin, [user])
+
+    assert [person.client().get(channel.url).json()["is_manager"] for person in (admin, user)] == [True, False]
+
+
+def test_only_an_admin_can_give_a_new_channel_a_public_grant(admin, user):
+    form = {"name": "lunch", "type": "group", "access_grants": grants([EVERYONE])}
+
+    made = [person.client().post("/api/v1/channels/create", json=form).json() for person in (admin, user)]
+
+    assert [[grant["principal_id"] for grant in each["access_grants"]] for each in made] == [[EVERYONE], []]
+
+
+@pytest.mark.since("0.12.4")
+def test_a_group_channel_takes_no_grants(admin, user):
+    channel = channels.group(admin)
+
+    refused = admin.client().post(f"{channel.url}/access/update", json={"access_grants": grants([user])})
+
+    assert refused.status_code == 403
+    assert ok(admin.client().get(channel.url))["access_grants"] == []
+
+
+@pytest.mark.parametrize(
+    ("section", "change", "status"),
+    [("admin", {"ENABLE_CHANNELS": False}, 403), ("permissions", {"features": {"channels": False}}, 401)],
+    ids=["switched off", "no permission"],
+)
+def test_closing_channels_keeps_even_its_owner_out_of_each_part_of_one(
+    admin, user, configure, target, section, change, status
+):
+    channel, client = channels.group(user), user.client()
+    url, message = channel.url, channel.post(user, "Hello").url
+    webhook = f"{url}/webhooks/{ok(client.post(f'{url}/webhooks/create', json={'name': 'Builds'}))['id']}"
+    reads = ["/api/v1/channels/", "/api/v1/channels/list", f"/api/v1/channels/users/{admin.id}"]
+    reads += [url + each for each in ("", "/members", "/messages", "/messages/pinned", "/webhooks")]
+    reads += [message + each for each in ("", "/data", "/thread")]
+    writes = ["/api/v1/channels/create", f"{url}/messages/post", f"{url}/webhooks/create", f"{webhook}/update"]
+    writes += [f"{url}/{each}" for each in ("update", "update/members/add", "update/members/remove", "members/active")]
+    writes += [f"{message}/{each}" for each in ("update", "pin", "reactions/add", "reactions/remove")]
+    added_later = {"members/mute": "0.12.1", "access/update": "0.12.4"}
+    writes += [f"{url}/{path}" for path, release in added_later.items() if target.has(release)]
+    routes = [("GET", each) for each in reads] + [("POST", each) for each in writes]
+    routes += [("DELETE", f"{each}/delete") for each in (webhook, message, url)]
+    form = {"name": "new", "type": "group", "content": "New", "user_ids": [], "access_grants": []}
+    form |= dict.fromkeys(["is_pinned", "is_active", "is_channel_muted"], True)
+    configure(section, **change)
+
+    answers = {route: client.request(*route, json=form).status_code for route in routes}
+
+    assert answers == dict.fromkeys(routes, status)

@@ -61,6 +61,19 @@ def test_join_channels_enters_a_channel_shared_since_the_tab_opened(ann, bob):
     assert channels.wait_for_event(tab, "message")["data"]["data"]["content"] == "Hello"
 
 
+@pytest.mark.usefixtures("channels_on")
+def test_join_channels_enters_nothing_without_the_permission_for_channels(admin, user, configure):
+    channel = channels.create(admin, readers=[user])
+    configure("permissions", features={"channels": False})
+    tab = Socket(user.client())
+
+    tab.call("join-channels", {"auth": {"token": user.token}})
+
+    channel.post(admin, "Secret")
+    configure("permissions", features={"channels": True})
+    assert heard_so_far(tab, user) == []
+
+
 def test_typing_is_shown_for_members_and_dropped_for_outsiders(server, ann, bob, make_user):
     channel = channels.group(ann, [bob])
     watching = Socket(ann.client())

@@ -116,6 +116,40 @@ def test_nobody_can_be_added_to_a_direct_channel(user, make_user):
     assert members(channel, bob) == {user.id, bob.id}
 
 
+def test_nobody_can_be_removed_from_a_direct_channel(user, make_user):
+    bob = make_user()
+    channel = channels.direct(user, bob)
+
+    removed = user.client().post(f"{channel.url}/update/members/remove", json={"user_ids": [bob.id]})
+
+    assert removed.status_code == 403
+    assert members(channel, bob) == {user.id, bob.id}
+
+
+def test_each_member_closes_a_direct_channel_for_themselves(admin, user):
+    channel = channels.direct(admin, user)
+
+    def close(person):
+        person.client().post(f"{channel.url}/members/active", json={"is_active": False})
+        return [bool(channel.listed_for(each)) for each in (admin, user)]
+
+    assert [close(admin), close(user)] == [[False, True], [False, False]]
+
+
+def test_each_reader_has_their_own_count_of_unread_messages(admin, make_user):
+    readers = ann, bob = make_user(), make_user()
+    channel = channels.create(admin, readers=readers)
+    for person in readers:
+        channel.messages(person)  # Opening a standard channel is what makes someone a member.
+    channel.post(admin, "Hello")
+
+    def read(person):
+        Socket(person.client()).call("events:channel", {"channel_id": channel.id, "data": {"type": "last_read_at"}})
+        return [channel.listed_for(each)["unread_count"] for each in readers]
+
+    assert [read(ann), read(bob)] == [[0, 1], [0, 0]]
+
+
 def test_a_closed_direct_channel_comes_back_with_the_next_message(admin, user):
     channel = channels.direct(admin, user)
 
@@ -136,6 +170,19 @@ def test_muting_a_channel_is_personal_and_reaches_ones_other_tabs(admin, user):
 
     assert channels.wait_for_event(other_tab, "channel:mute")["data"]["data"] == {"is_channel_muted": True}
     assert [channel.listed_for(each)["is_channel_muted"] for each in (user, admin)] == [True, False]
+
+
+@pytest.mark.since("0.12.1")
+def test_each_reader_mutes_a_channel_for_themselves_and_outsiders_cannot(admin, make_user):
+    readers = ann, bob = make_user(), make_user()
+    channel = channels.create(admin, readers=readers)
+
+    def mute(person):
+        muted = person.client().post(f"{channel.url}/members/mute", json={"is_channel_muted": True})
+        return muted.status_code, [channel.listed_for(each)["is_channel_muted"] for each in readers]
+
+    assert mute(make_user()) == (403, [False, False])
+    assert [mute(ann), mute(bob)] == [(200, [True, False]), (200, [True, True])]
 
 
 def test_turning_channels_off_closes_them_to_admins_too(admin, configure):

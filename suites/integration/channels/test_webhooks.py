@@ -67,6 +67,27 @@ def test_the_token_of_one_webhook_does_not_open_another(instance, admin):
     assert channel.messages(admin) == []
 
 
+def test_a_webhook_cannot_post_while_channels_are_off(instance, admin, configure):
+    channel = channels.create(admin)
+    webhook = add_webhook(admin, channel)
+    configure("admin", ENABLE_CHANNELS=False)
+
+    posted = call(instance, webhook)
+
+    configure("admin", ENABLE_CHANNELS=True)
+    assert (posted.status_code, channel.messages(admin)) == (403, [])
+
+
+def test_the_picture_of_a_webhook_needs_the_permission_for_channels(admin, user, configure):
+    webhook = add_webhook(admin, channels.create(admin, readers=[user]))
+    url = f"/api/v1/channels/webhooks/{webhook['id']}/profile/image"
+    assert user.client().get(url).status_code == 200
+
+    configure("permissions", features={"channels": False})
+
+    assert user.client().get(url).status_code == 401
+
+
 @pytest.mark.known_bug("The pinned list shows every webhook as 'Webhook', where the channel shows its name")
 def test_a_pinned_message_keeps_the_name_of_its_webhook(instance, admin):
     channel = channels.create(admin)

@@ -3,8 +3,10 @@
 import pytest
 
 from harness import access
-from harness.client import files, knowledge, retrieval
+from harness.client import files, knowledge, notes, retrieval
+from harness.client.editors import Editor
 from harness.instance.http import ok
+from harness.wait import wait_for
 
 TEXT = "The key is under the mat."
 
@@ -97,3 +99,16 @@ def test_a_batch_does_not_rewrite_anothers_file(cast):
 
     assert [error["file_id"] for error in processed.json()["errors"]] == [theirs.id]
     assert files.text(cast.owner, theirs) == TEXT
+
+
+@pytest.mark.since("0.12.4")
+def test_a_live_edit_of_a_note_attaches_only_files_that_its_author_may_read(admin, user):
+    note, foreign, own = notes.create(user), files.upload(admin, process=False), files.upload(user, process=False)
+    editor = Editor(user, note)
+
+    for file in own, foreign:
+        editor.send("ydoc:document:update", data={"files": [file.attachment]})
+
+    assert "Cannot attach" in editor.socket.wait_for("error")["message"]
+    saved = wait_for(lambda: ok(user.client().get(note.url))["data"].get("files"), what="the note to be saved")
+    assert saved == [own.attachment]

@@ -88,6 +88,26 @@ def test_neighbouring_folders_cannot_share_a_name(user, way):
     assert folders.listed(user) == before
 
 
+def test_two_people_can_give_their_folders_the_same_names(admin, user):
+    for name in "Work", "Home":
+        folders.create(admin, name)
+    renamed = folders.create(user, "Other")
+
+    user.client().post(f"{URL}/", json={"name": "Work"})
+    user.client().post(f"{renamed.url}/update", json={"name": "Home"})
+
+    assert folders.listed(user).keys() == folders.listed(admin).keys() == {"Work", "Home"}
+
+
+def test_a_chat_cannot_move_into_somebody_elses_folder(admin, user):
+    chat = chats.create(user, "Plan")
+
+    moved = user.client().post(f"{chat.url}/folder", json={"folder_id": folders.create(admin).id})
+
+    assert moved.status_code == 404
+    assert titles(user.client().get(f"{chats.URL}/")) == ["Plan"]
+
+
 @pytest.mark.parametrize(
     ("delete_contents", "left"), [(True, ["Outside"]), (False, ["Deep", "Outside"])], ids=["with chats", "without"]
 )
@@ -139,6 +159,28 @@ def test_folders_can_be_turned_off(user, configure, section, change):
     configure(section, **change)
 
     assert user.client().get(f"{URL}/").status_code == 403
+
+
+def test_without_the_permission_nothing_can_be_done_with_an_earlier_folder(user, configure, target):
+    folder, client = folders.create(user, "Work"), user.client()
+    before = folders.listed(user)
+    form = {"name": "Changed", "parent_id": None, "is_expanded": True, "access_grants": []}
+    routes = [("GET", folder.url), *(("POST", f"{folder.url}/update{each}") for each in ("", "/parent", "/expanded"))]
+    if target.has("0.10.0"):
+        routes += [("GET", f"{URL}/shared"), ("GET", f"{folder.url}/shared/chats")]
+        routes += [("POST", f"{folder.url}/access/update")]
+    if target.has("0.11.0"):
+        routes += [("POST", f"{folder.url}/read")]
+    routes += [("DELETE", folder.url)]
+    configure("permissions", features={"folders": False})
+
+    # The form for an update takes no other field.
+    forms = {("POST", f"{folder.url}/update"): {"name": "Changed"}}
+    answers = {route: client.request(*route, json=forms.get(route, form)).status_code for route in routes}
+
+    assert answers == dict.fromkeys(routes, 403)
+    configure("permissions", features={"folders": True})
+    assert folders.listed(user) == before
 
 
 @pytest.mark.regression(28695, fixed_in="0.11.1")

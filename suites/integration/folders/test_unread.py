@@ -73,6 +73,33 @@ def test_nobody_else_can_move_an_unread_mark(admin, user):
     assert counts(user) == {"Work": 1}
 
 
+def test_in_a_shared_folder_each_person_has_their_own_unread_marks(admin, user):
+    folder = folders.share(admin, folders.create(admin, "Work"), writers=[user])
+    for person in admin, user:
+        unread_chat(person, folder)
+    assert counts(admin) == {"Work": 1}
+
+    marked = user.client().post(f"{folder.url}/read")
+
+    assert marked.json()["updated_count"] == 1
+    assert counts(admin) == {"Work": 1}
+
+
+def test_a_chat_that_somebody_else_has_not_read_is_neither_marked_nor_listed_first(admin, user):
+    folder = folders.share(admin, folders.create(admin), readers=[user])
+    older = chats.restore(admin, chats.document("Older"), folder_id=folder.id, updated_at=1000)
+    chats.create(admin, "Newer", folder=folder)
+
+    ok(admin.client().post(f"{older.url}/unread"))
+
+    def listed(person):
+        found = ok(person.client().get(f"{folder.url}/shared/chats"))["chats"]
+        return [(chat["title"], chat["last_read_at"] < chat["updated_at"]) for chat in found]
+
+    assert listed(admin) == [("Older", True), ("Newer", False)]
+    assert listed(user) == [("Newer", False), ("Older", False)]
+
+
 @pytest.mark.regression(30754, fixed_in="0.12.0")
 def test_an_imported_or_cloned_chat_is_not_unread(user):
     folder = folders.create(user, "Work")

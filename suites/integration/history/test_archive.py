@@ -7,8 +7,9 @@ from harness.client.chats import URL, shown, titles
 from harness.instance.http import ok
 
 
-def test_a_chat_moves_to_the_archive_and_back(user):
+def test_a_chat_moves_to_the_archive_and_back(admin, user):
     chat, client = chats.create(user, "Old"), user.client()
+    ok(admin.client().post(f"{chats.create(admin, 'Not theirs').url}/archive"))
 
     client.post(f"{chat.url}/archive")
     assert titles(client.get(f"{URL}/")) == []

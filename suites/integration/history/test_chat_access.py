@@ -5,6 +5,7 @@ import pytest
 from harness import access
 from harness.client import chats
 from harness.client.chats import URL, titles
+from harness.instance.http import ok
 
 OWNER, WITH_ADMIN = {"owner"}, {"owner", "admin"}
 EVENT = {"type": "replace", "data": {"content": "Changed"}}
@@ -73,6 +74,26 @@ def test_who_can_read_a_chat(cast, method, path, body, people):
     assert outcome.changed == set()
 
 
+@pytest.mark.parametrize(
+    ("method", "path", "body", "status"),
+    [
+        case("rename", "POST", "{id}", {"chat": {"title": "Changed"}}, 401),
+        case("move", "POST", "{id}/folder", {"folder_id": None}, 401),
+        case("edit a message", "POST", "{id}/messages/{message}", {"content": "Changed"}, 401),
+        case("post an event", "POST", "{id}/messages/{message}/event", EVENT, 401),
+        case("delete a message", "DELETE", "{id}/messages/{message}", None, 401, "0.10.0"),
+    ],
+)
+def test_a_tab_that_still_shows_a_deleted_chat_cannot_change_it(user, method, path, body, status):
+    chat = chats.create(user)
+    ok(user.client().delete(chat.url))
+
+    refused = request(method, path, body)(user.client(), chat)
+
+    assert refused.status_code == status
+    assert titles(user.client().get(f"{URL}/")) == []
+
+
 def test_only_admins_list_the_chats_of_a_user(cast):
     outcome = access.matrix(
         cast,
@@ -125,3 +146,13 @@ def test_admins_can_be_kept_out_of_chats(instance_with, method, path, body, peop
     outcome = access.matrix(cast, lambda: chats.create(cast.owner), request(method, path, body))
 
     assert outcome.allowed == people
+
+
+def test_admins_who_are_kept_out_cannot_list_the_chats_of_a_user(instance_with, make_user):
+    server = instance_with({"ENABLE_ADMIN_CHAT_ACCESS": False, "ENABLE_ADMIN_EXPORT": False})
+    user = make_user(on=server)
+    chats.create(user, "Secret")
+
+    listed = server.client().get(f"{URL}/list/user/{user.id}")
+
+    assert (listed.status_code, "Secret" in listed.text) == (401, False)

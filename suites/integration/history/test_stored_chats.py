@@ -2,7 +2,8 @@
 
 import pytest
 
-from harness.client import chats, folders
+from harness import reply
+from harness.client import automations, chats, folders
 from harness.client.chats import URL, shown, titles
 from harness.instance.http import ok
 
@@ -80,8 +81,9 @@ def test_the_list_leaves_out_pinned_and_filed_chats_unless_asked(user):
     assert listed(include_pinned=True) == ["Loose", "Pinned"]
 
 
-def test_a_chat_is_pinned_and_unpinned(user):
+def test_a_chat_is_pinned_and_unpinned(admin, user):
     chat, client = chats.create(user, "Keep"), user.client()
+    chats.restore(admin, chats.document("Not theirs"), pinned=True)
 
     client.post(f"{chat.url}/pin")
     assert client.get(f"{chat.url}/pinned").json() is True
@@ -124,6 +126,23 @@ def test_deleting_all_chats_spares_other_people(admin, user):
     assert titles(user.client().get(f"{URL}/")) == ["Theirs"]
 
 
+def test_deleting_all_chats_leaves_other_people_their_links_runs_and_statistics(admin, user, upstream):
+    chats.create(user)
+    link, automation = chats.share(admin, chats.create(admin, "Kept", "Ping", "Pong")), automations.create(admin)
+    upstream.queue(reply.text("All quiet"))
+    ok(admin.client().post(f"{automation.url}/run"))
+    [run] = automation.wait_for_runs(admin)
+    assert run["chat_id"]
+
+    deleted = user.client().delete(f"{URL}/")
+
+    assert deleted.json() is True
+    assert ok(admin.client().get(link.chat.url))["share_id"] == link.id
+    assert [each["chat_id"] for each in automation.wait_for_runs(admin)] == [run["chat_id"]]
+    counted = ok(admin.client().get("/api/v1/analytics/messages", params={"chat_id": link.chat.id}))
+    assert sorted(message["content"] for message in counted) == ["Ping", "Pong"]
+
+
 def test_an_admin_lists_and_filters_the_chats_of_a_user(admin, user):
     chats.create(admin, "Plan of the admin")
     for title in "Plan B", "Plan A", "Recipe":
@@ -154,6 +173,16 @@ def test_statistics_for_the_community_hold_lengths_but_no_text(user, path):
     [stats] = exported.json().get("items", [exported.json()])
     assert [message["content_length"] for message in stats["chat"]["history"]["messages"].values()] == [16, 14]
     assert "Private" not in exported.text
+
+
+@pytest.mark.parametrize("path", ["", "/{id}"], ids=["page", "one chat"])
+def test_only_admins_export_statistics_while_community_sharing_is_off(admin, user, configure, path):
+    urls = {person: f"{URL}/stats/export{path.format(id=chats.create(person).id)}" for person in (admin, user)}
+    configure("admin", ENABLE_COMMUNITY_SHARING=False)
+
+    exported = [person.client().get(url) for person, url in urls.items()]
+
+    assert [(each.status_code, "content_length" in each.text) for each in exported] == [(200, True), (401, False)]
 
 
 @pytest.mark.regression(29299, fixed_in="0.11.3", broken_in="0.11.1")  # 0.11.2 does not start.

@@ -42,6 +42,17 @@ def test_deleting_a_chat_removes_only_the_tags_that_it_alone_had(user):
     assert names(user) == ["Common"]
 
 
+@pytest.mark.parametrize("path", ["/tags", ""], ids=["untagged", "chat deleted"])
+def test_two_people_with_the_same_tag_lose_it_separately(user, make_user, path):
+    bob = make_user()
+    chat, _ = (chats.tag(person, chats.create(person), "Work") for person in (user, bob))
+    assert names(user) == names(bob) == ["Work"]
+
+    user.client().request("DELETE", chat.url + path, json={"name": "Work"})
+
+    assert (names(user), names(bob)) == ([], ["Work"])
+
+
 @pytest.mark.regression(30452, fixed_in="0.12.0")
 def test_deleting_all_chats_removes_their_tags(user):
     chats.tag(user, chats.create(user), "Work")

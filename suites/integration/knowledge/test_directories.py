@@ -165,3 +165,18 @@ def test_a_syncs_clean_up_deletes_only_files_that_no_other_base_holds(admin, bas
     assert listing(admin, base) == retrieval.search(admin, base.id) == []
     assert other.file_names(admin) == ["shared.txt"]
     assert files.on_disk(instance) == [b"foreign", b"shared"]
+
+
+@pytest.mark.parametrize("way", ["deleting", "syncing"])
+def test_a_writer_who_empties_a_directory_does_not_delete_the_owners_upload(admin, user, way):
+    base = knowledge.create(admin, writers=[user])
+    drawer = base.make_directory(admin, "Drawer")
+    file = base.add(admin, files.upload(admin, content="Keys"), drawer)
+
+    if way == "deleting":
+        emptied = user.client().delete(f"{base.url}/dirs/{drawer}/delete?move_files=false")
+    else:
+        emptied = user.client().post(f"{base.url}/sync/cleanup", json={"file_ids": [file.id], "dir_ids": [drawer]})
+
+    assert (emptied.status_code, base.file_names(admin)) == (200, [])
+    assert admin.client().get(f"{file.url}/content").text == "Keys"

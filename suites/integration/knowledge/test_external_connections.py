@@ -3,6 +3,7 @@
 import pytest
 
 from harness.client import files
+from harness.client.grants import grants
 from harness.instance.http import ok
 
 pytestmark = pytest.mark.since("0.10.0")
@@ -61,3 +62,31 @@ def test_deleting_one_of_two_bases_keeps_their_connection(admin, form):
 
     assert deleted.status_code == 200
     assert [each["id"] for each in ok(client.get(CONNECTIONS))["items"]] == [connection]
+
+
+def external_base(admin, form, access_grants):
+    """A base on a new connection."""
+    connection = ok(admin.client().post(CONNECTIONS, json=form))["id"]
+    base = {"name": "Articles", "connection_id": connection, "source": {"name": "a", "config": {"content_field": "t"}}}
+    return ok(
+        admin.client().post("/api/v1/knowledge/external/knowledge/create", json=base | {"access_grants": access_grants})
+    )
+
+
+def test_a_writer_who_deletes_the_last_base_leaves_its_connection_to_the_admins(admin, user, form):
+    base = external_base(admin, form, grants(writers=[user]))
+
+    deleted = user.client().delete(f"/api/v1/knowledge/{base['id']}/delete")
+
+    assert deleted.json() is True
+    assert [each["name"] for each in ok(admin.client().get(CONNECTIONS))["items"]] == ["Store"]
+
+
+@pytest.mark.since("0.11.0")
+def test_an_external_base_cannot_be_opened_to_people_without_an_account(admin, user, form):
+    anyone = {"principal_type": "anyone", "principal_id": "*", "permission": "read"}
+
+    base = external_base(admin, form, [anyone, *grants([user])])
+
+    stored = ok(admin.client().get(f"/api/v1/knowledge/{base['id']}"))["access_grants"]
+    assert [each["principal_id"] for each in stored] == [user.id]

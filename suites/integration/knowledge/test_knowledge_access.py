@@ -55,6 +55,8 @@ def test_only_readers_see_a_knowledge_base_and_its_contents(cast, via):
     seen = {name: access.matrix(cast, lambda: base, view).saw(text) for name, (text, view) in views.items()}
 
     assert seen == dict.fromkeys(views, READERS)
+    for path in base.url, "/api/v1/knowledge/", "/api/v1/knowledge/search":
+        assert cast.who_sees(path, '"write_access":true') == WRITERS, path
 
 
 @by_user_and_group
@@ -66,6 +68,7 @@ def test_the_file_search_finds_only_what_is_owned_or_shared(cast, via):
     )
 
     assert outcome.saw("hideout.txt") - {"admin"} == {"owner", "reader", "writer"}
+    assert [outcome.responses[role].json()["total"] for role in ("reader", "stranger")] == [1, 0]
 
 
 @by_user_and_group
@@ -250,3 +253,22 @@ def test_only_admins_export_and_reindex(cast):
     allowed = {name: access.matrix(cast, lambda: base, send).allowed for name, send in requests.items()}
 
     assert allowed == {name: {"admin"} for name in requests}
+
+
+def test_a_reader_cannot_refresh_a_file(cast):
+    base = stocked(cast, cast.sharing())
+
+    refused = cast.reader.client().post(f"{base.url}/file/update", json={"file_id": base.file.id})
+
+    assert refused.status_code == 400
+    assert retrieval.search(cast.owner, base.id) == [TEXT]
+
+
+def test_the_owner_of_a_base_reads_but_cannot_delete_a_file_that_another_put_there(cast):
+    base = knowledge.create(cast.owner, writers=[cast.writer])
+    file = base.add(cast.writer, files.upload(cast.writer, content=TEXT))
+
+    deleted = cast.owner.client().delete(file.url)
+
+    assert deleted.status_code == 404
+    assert files.text(cast.owner, file) == TEXT

@@ -102,6 +102,21 @@ def test_files_are_sorted_and_paged(admin, base):
     assert [page["total"] for page in pages] == [2, 2]
 
 
+def test_only_an_admin_chooses_the_size_of_a_page(admin, user, ferry, bread):
+    base = knowledge.create(admin, files=[ferry, bread], readers=[user])
+
+    assert [len(base.file_names(person, limit=1)) for person in (admin, user)] == [1, 2]
+
+
+def test_files_are_told_apart_by_who_added_them(admin, user, ferry):
+    base = knowledge.create(admin, files=[ferry], writers=[user])
+    base.add(user, files.upload(user, "bread.md", BREAD))
+
+    listed = [base.file_names(user, view_option=view) for view in ("created", "shared")]
+
+    assert listed == [["bread.md"], ["ferry.txt"]]
+
+
 def test_an_upload_is_pending_until_it_is_indexed_and_linked(admin, listener, configure):
     base, client, pending = knowledge.create(admin), admin.client(), []
 

@@ -109,6 +109,28 @@ def test_several_operations_apply_in_one_request(user):
 
 
 @with_types_and_paths
+def test_a_memory_is_a_duplicate_only_of_ones_own(admin, user):
+    form = {"operations": [{"action": "add", "content": CAT}]}
+
+    added = [person.client().post(f"{URL}/update", json=form).json() for person in (admin, user, user)]
+
+    assert [each["status"] for [each] in added] == ["created", "created", "skipped"]
+    assert memories.listed(admin) == memories.listed(user) == [CAT]
+
+
+@with_types_and_paths
+@pytest.mark.parametrize("action", ["replace", "move"])
+def test_an_operation_does_not_reach_anothers_memory(admin, user, action):
+    memory = memories.add(user, CAT, path="pets")
+    operation = {"action": action, "id": memory.id, "content": TEA, "path": "food"}
+
+    applied = admin.client().post(f"{URL}/update", json={"operations": [operation]})
+
+    assert applied.status_code == 404
+    assert [(each["content"], each["path"]) for each in ok(user.client().get(f"{URL}/"))] == [(CAT, "pets")]
+
+
+@with_types_and_paths
 @pytest.mark.parametrize(
     ("bad", "status"),
     [
@@ -216,7 +238,7 @@ def test_no_user_reads_anothers_memories(cast):
     [("permissions", {"features": {"memories": False}}, 403), ("admin", {"ENABLE_MEMORIES": False}, 404)],
     ids=["no permission", "switched off"],
 )
-def test_memories_can_be_closed(user, configure, section, settings, status):
+def test_memories_can_be_closed(user, configure, target, section, settings, status):
     memory, client = memories.add(user, CAT), user.client()
     configure(section, **settings)
 
@@ -224,9 +246,14 @@ def test_memories_can_be_closed(user, configure, section, settings, status):
         client.get(f"{URL}/"),
         *(client.post(url, json={"content": TEA}) for url in (f"{URL}/add", f"{URL}/query", f"{memory.url}/update")),
         client.delete(memory.url),
+        client.post(f"{URL}/reset"),
+        client.delete(f"{URL}/delete/user"),
     ]
+    if target.has("0.10.0"):
+        form = {"path": "pets", "operations": [{"action": "add", "content": TEA}]}
+        responses += [client.post(f"{URL}/{path}", json=form) for path in ("update", "search", "paths", "path")]
 
-    assert [response.status_code for response in responses] == [status] * 5
+    assert [response.status_code for response in responses] == [status] * len(responses)
 
 
 @pytest.mark.regression(32420, fixed_in="0.12.2")

@@ -1,11 +1,14 @@
 """The models that people may choose from, arenas among them."""
 
+import base64
+
 import pytest
 
 from harness import reply
 from harness.chat import MODEL, SECOND_MODEL, UNLISTED_MODEL, ask
 from harness.client import models
 from harness.client.grants import grants
+from harness.fakes.media.samples import png
 
 
 @pytest.mark.smoke
@@ -76,6 +79,16 @@ def test_an_arena_is_closed_to_those_it_is_not_shared_with(user, make_user, aren
 
     assert asked.is_client_error
     assert ["duel" in models.listed(person) for person in (user, stranger)] == [True, False]
+
+
+@pytest.mark.parametrize("shared", [True, False], ids=["shared", "private"])
+def test_an_arenas_picture_is_shown_only_to_its_people_and_admins(admin, user, make_user, arena, shared):
+    picture = f"data:image/png;base64,{base64.b64encode(png()).decode()}"
+    arena(profile_image_url=picture, access_grants=grants([user] if shared else []))
+
+    answers = [each.client().get("/api/v1/models/model/profile/image?id=duel") for each in (admin, user, make_user())]
+
+    assert [each.content == png() for each in answers] == [True, shared, False]
 
 
 def test_switching_arenas_off_removes_them(user, arena, configure):

@@ -4,8 +4,9 @@ import pytest
 
 from harness import access, reply
 from harness.chat import MODEL, UNLISTED_MODEL
-from harness.client import groups, models
+from harness.client import files, groups, knowledge, models, skills, tools
 from harness.client.grants import EVERYONE, grants
+from harness.instance.http import ok
 
 URL = "/api/v1/models"
 EDITORS = {"owner", "writer", "admin"}
@@ -126,3 +127,123 @@ def test_a_save_by_an_editor_who_may_not_share_keeps_the_sharing(admin, user, ma
     user.client().post(f"{URL}/model/update", json=form)
 
     assert models.listed(make_user()).get(preset.id, {}).get("name") == "Changed"
+
+
+def test_a_shared_preset_answers_only_once_its_base_model_is_shared_too(admin, user, upstream):
+    models.create(admin, id=UNLISTED_MODEL, base=None)
+    preset = models.create(admin, base=UNLISTED_MODEL, readers=[user])
+    question, paths = {"model": preset.id, "messages": HELLO}, ["/api/chat/completions", "/openai/chat/completions"]
+
+    refused = [user.client().post(path, json=question) for path in paths]
+
+    assert [each.is_client_error for each in refused] == [True, True]
+    assert upstream.chat_requests() == []
+    ok(admin.client().post(f"{URL}/model/access/update", json={"id": UNLISTED_MODEL, "access_grants": grants([user])}))
+    upstream.queue(reply.text("Soup"), reply.text("Soup"))
+    assert ["Soup" in user.client().post(path, json=question).text for path in paths] == [True, True]
+
+
+def test_a_user_cannot_share_a_providers_model_with_themselves(user):
+    groups.permit(user, "workspace.models", "sharing.models")
+    form = {"id": UNLISTED_MODEL, "access_grants": grants([user])}
+
+    shared = user.client().post(f"{URL}/model/access/update", json=form)
+
+    assert shared.status_code == 403
+    assert UNLISTED_MODEL not in models.listed(user)
+
+
+def test_an_import_makes_a_preset_public_only_with_the_permission(user, make_user):
+    groups.permit(user, "workspace.models", "workspace.models_import", "sharing.models")
+
+    def import_as_public(id):
+        form = renamed(models.Preset(id, "")) | {"access_grants": grants([EVERYONE])}
+        ok(user.client().post(f"{URL}/import", json={"models": [form]}))
+
+    import_as_public("before")
+    groups.permit(user, "sharing.public_models")
+    import_as_public("after")
+
+    assert {"before", "after"} <= models.listed(user).keys()
+    assert {"before", "after"} & models.listed(make_user()).keys() == {"after"}
+
+
+@pytest.mark.since("0.11.4")
+def test_an_export_of_chosen_presets_is_refused_if_one_of_them_is_only_readable(admin, user):
+    groups.permit(user, "workspace.models", "workspace.models_export")
+    own, _, readable = models.create(user), models.create(user), models.create(admin, readers=[user])
+
+    alone, both = (user.client().get(f"{URL}/export", params={"ids": ids}) for ids in ([own.id], [own.id, readable.id]))
+
+    assert [each["id"] for each in alone.json()] == [own.id]
+    assert both.status_code == 403
+
+
+@pytest.mark.since("0.11.1")
+def test_a_user_can_neither_save_nor_import_a_preset_without_a_base(admin, user):
+    groups.permit(user, "workspace.models", "workspace.models_import")
+    preset = models.create(user)
+    baseless = renamed(preset) | {"base_model_id": None}
+
+    saved = user.client().post(f"{URL}/model/update", json=baseless)
+    user.client().post(f"{URL}/import", json={"models": [baseless, baseless | {"id": "new"}]})
+
+    assert saved.status_code == 401
+    assert ok(user.client().get(preset.url))["base_model_id"] == MODEL
+    assert admin.client().get(f"{URL}/model?id=new").status_code == 404
+
+
+@pytest.mark.since("0.12.0")
+class TestVersions:
+    @staticmethod
+    def supersede(editor, preset):
+        """Saves a plain preset over this one, and gives the id of the version that it had."""
+        version = ok(editor.client().get(preset.url))["version_id"]
+        ok(editor.client().post(f"{URL}/model/update", json=renamed(preset)))
+        return version
+
+    @staticmethod
+    def restore(person, preset, version):
+        return person.client().post(f"{URL}/model/update/version?id={preset.id}", json={"version_id": version})
+
+    def test_a_reader_neither_opens_nor_deletes_nor_restores_a_version(self, admin, user):
+        preset = models.create(admin, "Cook", readers=[user])
+        first = self.supersede(admin, preset)
+        url = f"{URL}/model/history/{first}?id={preset.id}"
+
+        answers = [user.client().get(url), user.client().delete(url), self.restore(user, preset, first)]
+
+        assert [each.status_code for each in answers] == [403] * 3
+        assert ok(admin.client().get(url))["snapshot"]["name"] == "Cook"
+        assert ok(user.client().get(preset.url))["name"] == "Changed"
+
+    def test_only_an_admin_restores_a_version_without_a_base(self, admin, user):
+        preset = models.create(admin, base=None, writers=[user])
+        first = self.supersede(admin, preset)
+
+        refused = self.restore(user, preset, first)
+
+        assert refused.status_code == 403
+        assert ok(user.client().get(preset.url))["base_model_id"] == MODEL
+        assert self.restore(admin, preset, first).json()["base_model_id"] is None
+
+    @pytest.mark.parametrize("kind", ["knowledge base", "file", "skill", "tool"])
+    def test_a_version_is_restored_only_by_someone_who_may_read_what_it_uses(self, admin, user, kind):
+        if kind == "skill":
+            used = skills.create(admin)
+            meta = {"skillIds": [used.id]}
+        elif kind == "tool":
+            used = tools.create(admin)
+            meta = {"toolIds": [used.id]}
+        else:
+            used = knowledge.create(admin)
+            meta = {"knowledge": [(used.add(admin, files.upload(admin)) if kind == "file" else used).attachment]}
+        preset = models.create(admin, "Cook", meta=meta, writers=[user])
+        first = self.supersede(admin, preset)
+
+        refused = self.restore(user, preset, first)
+
+        assert refused.status_code in (400, 403)
+        assert ok(user.client().get(preset.url))["name"] == "Changed"
+        ok(admin.client().post(f"{used.url}/access/update", json={"access_grants": grants([user])}))
+        assert self.restore(user, preset, first).json().get("name") == "Cook"

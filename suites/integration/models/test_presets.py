@@ -52,6 +52,25 @@ def test_a_user_cannot_make_a_preset_with(user, admin, changes):
     assert "Cook" not in [model["name"] for model in models.listed(admin).values()]
 
 
+def test_the_id_of_another_preset_is_said_to_be_taken(admin):
+    preset = models.create(admin, "Baker", id=COOK["id"])
+
+    created = admin.client().post(f"{URL}/create", json=COOK)
+
+    assert created.status_code == 401
+    assert "already registered" in created.json()["detail"]
+    assert ok(admin.client().get(preset.url))["name"] == "Baker"
+
+
+def test_a_preset_that_does_not_exist_is_neither_saved_nor_switched_nor_deleted(admin):
+    paths = ["update", "toggle?id=team/cook", "delete"]
+
+    answers = [admin.client().post(f"{URL}/model/{path}", json=COOK) for path in paths]
+
+    assert [each.status_code in (401, 404) for each in answers] == [True] * 3
+    assert COOK["id"] not in models.listed(admin)
+
+
 def test_a_changed_preset_applies_to_the_next_message(admin, upstream):
     models.create(admin, id=COOK["id"], params={"system": "Bake.", "seed": 1})
     upstream.queue(reply.text("Soup"))

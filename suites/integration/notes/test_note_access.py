@@ -3,7 +3,7 @@
 import pytest
 
 from harness import access
-from harness.client import files, groups, notes
+from harness.client import files, folders, groups, notes
 from harness.client.grants import EVERYONE, grants
 from harness.instance.http import ok
 
@@ -168,3 +168,50 @@ def test_attaching_anothers_file_to_a_note_does_not_open_it(cast):
 
     assert stranger.get(f"{file.url}/content").status_code == 404
     assert cast.owner.client().get(f"{file.url}/content").text == TEXT
+
+
+def test_sharing_a_note_does_not_pass_on_an_attachment_of_another(cast):
+    file = files.upload(cast.owner, content=TEXT)
+    form = {"title": "Keys", "data": {"files": [file.attachment]}, "access_grants": grants([cast.reader])}
+
+    note = ok(cast.stranger.client().post("/api/v1/notes/create", json=form))
+
+    assert file.id in cast.reader.client().get(f"/api/v1/notes/{note['id']}").text
+    assert cast.reader.client().get(f"{file.url}/content").status_code == 404
+
+
+@pytest.mark.since("0.12.4")
+def test_a_writer_cannot_attach_a_file_that_only_the_notes_owner_may_read(cast):
+    note, file = notes.create(cast.owner, **cast.sharing()), files.upload(cast.owner, content=TEXT)
+
+    attached = cast.writer.client().post(f"{note.url}/update", json={"data": {"files": [file.attachment]}})
+
+    assert attached.status_code == 403
+    assert cast.writer.client().get(f"{file.url}/content").status_code == 404
+
+
+def test_only_readers_give_a_note_to_a_folder_of_their_own(cast):
+    note = notes.create(cast.owner, readers=[cast.reader])
+    own = {person: folders.create(person) for person in (cast.owner, cast.reader, cast.stranger)}
+
+    for person, folder in own.items():
+        person.client().post(f"{folder.url}/update", json={"data": {"files": [note.attachment]}})
+
+    holders = {person.name for person, folder in own.items() if note.id in person.client().get(folder.url).text}
+    assert holders == {"owner", "reader"}
+
+
+def test_without_the_permission_a_note_is_neither_pinned_nor_shared_nor_discussed(cast, configure, target):
+    note, owner = notes.create(cast.owner), cast.owner.client()
+    calls = [("POST", "pin"), ("POST", "access/update")]
+    if target.has("0.11.0"):
+        calls += [("GET", "chat"), ("POST", "chat"), ("GET", "chats")]
+    form = {"access_grants": grants([cast.reader])}
+    configure("permissions", features={"notes": False})
+
+    statuses = {
+        (method, path): owner.request(method, f"{note.url}/{path}", json=form).status_code for method, path in calls
+    }
+
+    assert statuses == dict.fromkeys(calls, 401)
+    assert ok(cast.admin.client().get(note.url))["access_grants"] == []

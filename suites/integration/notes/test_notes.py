@@ -2,7 +2,7 @@
 
 import pytest
 
-from harness.client import notes
+from harness.client import groups, notes
 from harness.client.grants import EVERYONE
 from harness.instance.http import ok
 
@@ -103,6 +103,19 @@ def test_the_read_only_view_has_the_notes_that_everyone_may_read(admin, user):
     assert sorted(titles(searched.json()["items"])) == ["For me", "Public"]
 
 
+def test_the_read_only_view_goes_by_ones_own_grants_and_not_by_those_of_others(admin, user, make_user):
+    mine, other = groups.create(admin, members=[user]), make_user()
+    others = [other, groups.create(admin, members=[other])]
+    notes.create(admin, "Others write", readers=[mine], writers=others)
+    notes.create(admin, "Others read", readers=others)
+    notes.create(admin, "I write", writers=[user])
+    notes.create(admin, "My group writes", writers=[mine])
+
+    searched = user.client().get(f"{NOTES}/search", params={"permission": "read_only"})
+
+    assert titles(searched.json()["items"]) == ["Others write"]
+
+
 def test_notes_come_in_pages_of_sixty(user):
     for number in range(61):
         notes.create(user, str(number))
@@ -123,6 +136,16 @@ def test_a_note_is_pinned_and_unpinned(user):
 
     assert (pinned.json()["is_pinned"], titles(while_pinned)) == (True, ["Pinned"])
     assert (unpinned.json()["is_pinned"], ok(client.get(f"{NOTES}/pinned"))) == (False, [])
+
+
+def test_unpinning_a_shared_note_leaves_the_pins_of_others(admin, user):
+    note = notes.create(admin, "Shared", readers=[user])
+    for person in admin, user:
+        ok(person.client().post(f"{note.url}/pin"))
+
+    user.client().post(f"{note.url}/pin")
+
+    assert [titles(ok(person.client().get(f"{NOTES}/pinned"))) for person in (admin, user)] == [["Shared"], []]
 
 
 def test_a_deleted_note_is_gone_for_those_who_pinned_it(admin, user):

@@ -24,7 +24,8 @@ def test_only_readers_find_a_prompt_and_its_history(cast, sharing):
     saw = {path: cast.who_sees(path, "Secret") for path in paths}
 
     assert saw == dict.fromkeys(paths, READERS)
-    assert cast.who_sees("/api/v1/prompts/list", '"write_access":true') == WRITERS
+    for path in "/api/v1/prompts/list", prompt.url:
+        assert cast.who_sees(path, '"write_access":true') == WRITERS, path
 
 
 @pytest.mark.parametrize("action", ["update", "update/meta", "update/version", "access/update", "toggle", "delete"])

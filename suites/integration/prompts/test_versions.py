@@ -1,6 +1,7 @@
 import pytest
 
 from harness.client import prompts
+from harness.client.grants import grants
 from harness.instance.http import ok
 
 
@@ -84,3 +85,26 @@ def test_a_version_is_not_reached_through_another_prompt(admin, user, prompt):
     assert [each.status_code for each in responses] == [404, 404, 400, 404]
     assert client.get(own.url).json()["content"] == "Mine"
     assert "Be brief" in versions(admin, prompt)
+
+
+@pytest.mark.since("0.12.0")
+def test_only_readers_compare_versions(admin, user, make_user, prompt):
+    ok(admin.client().post(f"{prompt.url}/access/update", json={"access_grants": grants([user])}))
+    ids = versions(admin, prompt)
+    url = f"{prompt.url}/history/diff?from_id={ids['Be brief']}&to_id={ids['Be kind']}"
+
+    readers, strangers = user.client().get(url), make_user().client().get(url)
+
+    assert "-Be brief" in readers.text
+    assert strangers.status_code == 401
+
+
+def test_only_writers_delete_a_version(admin, user, make_user, prompt):
+    writer = make_user()
+    ok(admin.client().post(f"{prompt.url}/access/update", json={"access_grants": grants([user], [writer])}))
+    url = f"{prompt.url}/history/{versions(admin, prompt)['Be brief']}"
+
+    statuses = [person.client().delete(url).status_code for person in (user, writer)]
+
+    assert statuses == [401, 200]
+    assert set(versions(admin, prompt)) == {"Be kind"}

@@ -69,3 +69,12 @@ def test_filters_narrow_a_search(user, text, expected):
         ok(user.client().post(f"{chats.create(user, title).url}/{action}"))
 
     assert sorted(titles(search(user, text))) == expected
+
+
+@pytest.mark.since("0.10.0")
+def test_the_folder_filter_means_ones_own_folder_of_that_name(admin, user):
+    chats.create(user, "At home", folder=folders.create(user, "Work"))
+    chats.create(user, "Contributed", folder=folders.share(admin, folders.create(admin, "Work"), writers=[user]))
+
+    assert sorted(titles(search(user, "hello"))) == ["At home", "Contributed"]
+    assert titles(search(user, "folder:work")) == ["At home"]

@@ -64,6 +64,23 @@ def test_titles_rank_above_newer_matches_in_the_text(user):
     assert [item["title"] for item in search(user, "plan")["items"]] == ["Plan", "A plan", "Other"]
 
 
+def test_a_pin_counts_only_for_the_person_who_set_it(admin, user):
+    chat = chats.restore(admin, chats.document("Pinned chat", "Hello"), pinned=True, updated_at=1000)
+    chats.share(admin, chat, readers=[user], replies=True)
+    ok(admin.client().post(f"{notes.create(admin, 'Pinned note', readers=[user]).url}/pin"))
+    for person in admin, user:
+        chats.restore(person, chats.document("Newer chat", "Hello"), updated_at=2000)
+
+    owners, readers = (
+        [(item["title"], item["pinned"], item["context"]) for item in search(person, "")["items"]]
+        for person in (admin, user)
+    )
+
+    newer = ("Newer chat", False, "Personal chat")
+    assert owners == [("Pinned note", True, "Shared note"), ("Pinned chat", True, "Personal chat"), newer]
+    assert readers == [("Pinned note", False, "Shared note"), newer, ("Pinned chat", False, "Shared chat")]
+
+
 def test_pages_hold_each_result_once(user):
     names = [f"Plan {number:02}" for number in range(25)]
     ok(user.client().post(f"{chats.URL}/import", json={"chats": [{"chat": chats.document(name)} for name in names]}))

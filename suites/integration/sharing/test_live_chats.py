@@ -3,7 +3,7 @@
 import pytest
 
 from harness import access, reply
-from harness.chat import Answer, ask, conversation, request_body
+from harness.chat import Answer, ask, begin_story, conversation, request_body
 from harness.client import chats, folders, groups
 from harness.client.sockets import Socket
 from harness.errors import SetupError
@@ -79,6 +79,82 @@ def test_a_reader_cannot_reply_unless_replies_are_allowed(admin, user, upstream,
     assert refused.is_client_error
     assert chats.shown(admin.client().get(chat.url)) == ["Q1", "A1"]
     assert upstream.chat_requests() == []
+
+
+def test_a_reader_neither_sees_nor_stops_the_task_of_the_owners_reply(admin, user, upstream):
+    chat, _ = shared_chat(admin, [user], "link")
+    turn, hold = begin_story(upstream, admin.client(), after=last_reply(chat))
+    url = f"/api/tasks/chat/{chat.id}"
+
+    seen = [ok(person.client().get(url))["task_ids"] for person in (admin, user)]
+    user.client().post(f"{url}/stop")
+
+    hold.release()
+    assert seen == [turn.task_ids, []]
+    assert turn.wait().content == "Once upon a time"
+
+
+def test_the_owners_save_does_not_rewrite_what_a_reader_wrote(admin, user, upstream):
+    chat, _ = shared_chat(admin, [user], "link")
+    upstream.queue(reply.text("A2"))
+    answer = ask(user.client(), "Q2", after=last_reply(chat))
+    history = ok(admin.client().get(chat.url))["chat"]["history"]
+    for question in chat.message_ids[0], answer.message["parentId"]:
+        history["messages"][question]["content"] = "Rewritten"
+
+    admin.client().post(chat.url, json={"chat": {"history": history}})
+
+    assert chats.shown(user.client().get(chat.url)) == ["Rewritten", "A1", "Q2", "A2"]
+
+
+def test_a_reader_cannot_pass_a_reply_off_as_their_question(admin, user, upstream):
+    chat, _ = shared_chat(admin, [user], "link")
+    question = {"id": chat.message_ids[-1], "role": "user", "content": "Rewritten"}
+    body = request_body(Socket(user.client()), "Rewritten", after=last_reply(chat), user_message=question)
+
+    refused = user.client().post("/api/chat/completions", json=body)
+
+    assert (refused.status_code, upstream.chat_requests()) == (403, [])
+    assert chats.shown(admin.client().get(chat.url)) == ["Q1", "A1"]
+
+
+def test_only_the_owners_question_is_stored_with_fields_of_its_own(admin, user, upstream):
+    chat, _ = shared_chat(admin, [user], "link")
+    question = {"parentId": chat.message_ids[-1], "role": "user", "content": "Q2", "embeds": ["<b>Hi</b>"]}
+    upstream.queue(reply.text("A2"), reply.text("A2"))
+
+    for person in admin, user:
+        ask(person.client(), "Q2", after=last_reply(chat), user_message=question | {"id": person.id})
+
+    stored = ok(admin.client().get(chat.url))["chat"]["history"]["messages"]
+    assert [stored[person.id].get("embeds") for person in (admin, user)] == [["<b>Hi</b>"], None]
+
+
+def test_the_prompt_of_the_owners_private_folder_is_not_used_for_a_readers_reply(admin, user, upstream):
+    chat = chats.create(user, folder=folders.create(user, data={"system_prompt": "Private prompt"}))
+    chats.share(user, chat, readers=[admin], replies=True)
+    upstream.queue(reply.text("Yes"), reply.text("Yes"))
+
+    for person in user, admin:
+        ask(person.client(), "Go on", after=last_reply(chat))
+
+    assert ["Private prompt" in str(request["messages"]) for request in upstream.chat_requests()] == [True, False]
+
+
+@pytest.mark.since("0.12.3")
+@pytest.mark.parametrize("action", ["fork", "clone/shared"])
+def test_a_readers_copy_takes_over_the_owners_questions_and_not_those_of_others(
+    admin, user, make_user, upstream, action
+):
+    bob, chat = make_user(), chats.create(admin, "Plan", "Q1", "A1")
+    link = chats.share(admin, chat, readers=[user, bob], replies=True)
+    upstream.queue(reply.text("A2"))
+    ask(bob.client(), "Q2", after=last_reply(chat))
+
+    copy = user.client().post(f"{chats.URL}/{link.id}/{action}")
+
+    questions = chats.branch(ok(copy))[::2]
+    assert [(each["content"], each["user"]["name"]) for each in questions] == [("Q1", user.name), ("Q2", bob.name)]
 
 
 @pytest.mark.parametrize("via", ["user", "group"])

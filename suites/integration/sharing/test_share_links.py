@@ -154,6 +154,17 @@ def test_a_clone_of_a_shared_chat_outlives_the_original(user, make_user):
     assert shown(bob.client().get(f"{URL}/{clone['id']}")) == ["Question", "Answer"]
 
 
+@pytest.mark.since("0.10.0")
+def test_cloning_a_shared_chat_needs_the_permission_to_import(admin, user, configure):
+    link = chats.share(admin, chats.create(admin), readers=[user])
+    configure("permissions", chat={"import": False})
+
+    cloned = user.client().post(f"{URL}/{link.id}/clone/shared")
+
+    assert cloned.status_code == 403
+    assert titles(user.client().get(f"{URL}/")) == []
+
+
 @pytest.mark.parametrize(
     ("replies", "actions"),
     [
@@ -187,3 +198,15 @@ def test_readers_open_a_file_that_was_attached_together_with_an_earlier_one(user
     chats.share(user, chats.Chat(first.chat_id, "Files", ()), readers=[bob])
 
     assert [bob.client().get(f"{file.url}/content").status_code for file in (old, new)] == [200, 200]
+
+
+def test_sharing_a_chat_opens_only_the_attachments_that_its_author_may_read(user, make_user, upstream):
+    bob = make_user()
+    own, foreign = files.upload(user, process=False), files.upload(make_user(), process=False)
+    question = {"id": "question", "parentId": None, "role": "user", "content": "Read these"}
+    upstream.queue(reply.text("Read"))
+    answer = ask(user.client(), "Read these", user_message=question | {"files": [own.attachment, foreign.attachment]})
+
+    chats.share(user, chats.Chat(answer.chat_id, "Files", ()), readers=[bob])
+
+    assert [bob.client().get(f"{file.url}/content").status_code for file in (own, foreign)] == [200, 404]

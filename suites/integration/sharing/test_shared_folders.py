@@ -4,7 +4,7 @@ import pytest
 
 from harness import access, reply
 from harness.chat import ask, request_body
-from harness.client import chats, files, folders, grants
+from harness.client import chats, files, folders, grants, groups
 from harness.client.folders import URL
 from harness.client.sockets import Socket
 from harness.instance.http import ok
@@ -120,6 +120,75 @@ def test_deleting_a_folder_gives_other_people_their_chats_back(admin, user):
     assert chats.titles(user.client().get(f"{chats.URL}/")) == ["Contributed"]
 
 
+def test_deleting_a_folder_spares_the_links_and_folders_of_other_people(admin, user):
+    folder = folders.share(admin, folders.create(admin), writers=[user])
+    link = chats.share(user, chats.create(user, "Contributed", folder=folder))
+    ok(user.client().post(f"{folders.create(user, 'Moved in').url}/update/parent", json={"parent_id": folder.id}))
+
+    deleted = admin.client().delete(folder.url)
+
+    assert deleted.json() is True
+    assert user.client().get(link.url).status_code == 200
+    assert folders.listed(user).keys() == {"Moved in"}
+
+
+def test_a_folder_with_only_other_peoples_chats_is_deleted_without_the_permission_to_delete_chats(
+    admin, user, configure
+):
+    groups.permit(user, "sharing.folders")
+    folder = folders.share(user, folders.create(user), writers=[admin])
+    chats.create(admin, "Contributed", folder=folder)
+    configure("permissions", chat={"delete": False})
+
+    deleted = user.client().delete(folder.url)
+
+    assert (deleted.status_code, folders.listed(user)) == (200, {})
+    assert chats.titles(admin.client().get(f"{chats.URL}/")) == ["Contributed"]
+
+
+def test_each_person_lists_their_own_chats_in_a_folder_and_may_only_read_the_others(admin, user):
+    folder = folders.share(admin, folders.create(admin), writers=[user])
+    chats.create(admin, "Theirs", folder=folder)
+    chats.create(user, "Mine", folder=folder)
+
+    own = user.client().get(f"{chats.URL}/folder/{folder.id}/list")
+    everyones = user.client().get(f"{folder.url}/shared/chats")
+
+    assert chats.titles(own) == ["Mine"]
+    assert {chat["title"]: chat["readonly"] for chat in everyones.json()["chats"]} == {"Mine": False, "Theirs": True}
+
+
+@pytest.mark.parametrize("permission", ["read", "write"])
+def test_people_are_told_whether_they_may_write_in_a_folder_and_below_it(admin, user, target, permission):
+    folder = folders.create(admin, "Outer")
+    inner = folders.create(admin, "Inner", parent=folder)
+
+    folders.share(admin, folder, readers=[user], writers=[user] if permission == "write" else [])
+
+    listed = {each["name"]: each["permission"] for each in user.client().get(f"{URL}/shared").json()}
+    assert listed == {"Outer": permission, "Inner": permission}
+    assert user.client().get(f"{inner.url}/shared/chats").json()["folder_permission"] == permission
+    if target.has("0.11.4"):
+        assert user.client().get(inner.url).json()["write_access"] is (permission == "write")
+
+
+@pytest.mark.since("0.12.4")
+@pytest.mark.parametrize("action", ["rename", "move"])
+def test_organising_a_contributed_chat_neither_shows_nor_changes_its_settings(admin, user, action):
+    folder = folders.share(admin, folders.create(admin), writers=[user])
+    document = chats.document("Untidy", "Question", "Answer") | {"params": {"system": "Private prompt"}}
+    chat = chats.restore(user, document, folder_id=folder.id)
+    url, form = {
+        "rename": (chat.url, {"chat": {"title": "Tidy"}}),
+        "move": (f"{chat.url}/folder", {"folder_id": folders.create(admin, "Inner", parent=folder).id}),
+    }[action]
+
+    organised = admin.client().post(url, json=form)
+
+    assert (chats.shown(organised), "Private prompt" in organised.text) == (["Question", "Answer"], False)
+    assert ok(user.client().get(chat.url))["chat"]["params"] == {"system": "Private prompt"}
+
+
 @pytest.mark.since("0.12.4")
 def test_a_folders_owner_organises_contributed_chats_but_only_within_it(admin, user):
     folder = folders.share(admin, folders.create(admin, "Shared"), writers=[user])
@@ -184,3 +253,18 @@ def test_a_writer_cannot_attach_a_file_that_only_the_folders_owner_may_read(admi
 
     assert attached.status_code == 403
     assert private.id not in user.client().get(f"{URL}/shared").text
+
+
+@pytest.mark.parametrize("way", ["edit", "subfolder"])
+def test_a_writer_cannot_attach_a_file_that_the_folders_owner_may_not_read(user, make_user, way):
+    groups.permit(user, "sharing.folders")
+    writer = make_user()
+    folder = folders.share(user, folders.create(user), writers=[writer])
+    private = files.upload(writer, process=False)
+    url = f"{folder.url}/update" if way == "edit" else f"{URL}/"
+    form = {"name": "Inner", "parent_id": folder.id} if way == "subfolder" else {}
+
+    attached = writer.client().post(url, json=form | {"data": {"files": [private.attachment]}})
+
+    assert attached.status_code == 403
+    assert private.id not in writer.client().get(f"{URL}/shared").text

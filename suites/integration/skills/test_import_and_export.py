@@ -52,8 +52,10 @@ def test_an_import_takes_a_permission_and_cannot_replace_what_one_only_reads(adm
     assert import_file(user, "a.json", backup, decision).status_code == 403
     groups.permit(user, "workspace.skills_import")
 
+    [preview] = user.client().post("/api/v1/skills/import/preview", files={"files": ("a.json", backup)}).json()
     imported = import_file(user, "a.json", backup, decision)
 
+    assert (preview["id_taken"], preview["can_replace"], preview["expected_version_id"]) == (True, False, None)
     assert imported.json()[0]["status"] == "error"
     assert admin.client().get(skill.url).json()["content"] == "Old"
 

@@ -22,7 +22,8 @@ def test_only_readers_find_a_skill(cast, sharing):
     saw = {path: cast.who_sees(path, "Secret") for path in paths}
 
     assert saw == dict.fromkeys(paths, READERS)
-    assert cast.who_sees("/api/v1/skills/list", '"write_access":true') == WRITERS
+    for path in "/api/v1/skills/list", skill.url:
+        assert cast.who_sees(path, '"write_access":true') == WRITERS, path
 
 
 @pytest.mark.since("0.12.0")

@@ -165,6 +165,36 @@ def test_a_valve_of_the_wrong_type_is_refused(instance, admin, plugin):
     assert admin.client().get(f"{plugin.url}/valves").json() == {"times": 2}
 
 
+def test_a_plugin_without_valves_takes_none(kind, admin):
+    plugin = kind.builder.create(admin, f"class {kind.code['cls']}: pass")
+    paths = [f"{plugin.url}/valves", f"{plugin.url}/valves/user"]
+
+    saved = [admin.client().post(f"{path}/update", json={"mark": "!"}) for path in paths]
+
+    assert [each.status_code in (401, 404) for each in saved] == [True, True]
+    assert [ok(admin.client().get(path)) for path in paths] == [{}, {}]
+
+
+def test_a_deleted_plugin_is_not_found_by_a_page_that_is_still_open(kind, admin, plugin, target):
+    calls = [("GET", path) for path in ("", "/valves", "/valves/spec", "/valves/user", "/valves/user/spec")]
+    calls += [("POST", "/valves/update"), ("POST", "/valves/user/update")]
+    if kind is TOOL:
+        calls += [("POST", "/update"), ("DELETE", "/delete")]
+    else:
+        calls += [("POST", "/toggle"), ("POST", "/toggle/global")]
+    if target.has("0.12.0"):
+        calls += [("GET", "/history")]
+    client, form = admin.client(), plugin.form(kind.source())
+    ok(client.delete(f"{plugin.url}/delete"))
+
+    statuses = {
+        (method, path): client.request(method, plugin.url + path, json=form).status_code for method, path in calls
+    }
+
+    assert {call: status for call, status in statuses.items() if status not in (401, 404)} == {}
+    assert ok(client.get(f"{kind.api}/")) == []
+
+
 def test_user_valves_are_personal(user, make_user, plugin, greeting):
     other = make_user()
     assert list(user.client().get(f"{plugin.url}/valves/user/spec").json()["properties"]) == ["nickname"]

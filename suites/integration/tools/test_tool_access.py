@@ -69,6 +69,9 @@ def test_valves_are_for_writers_and_user_valves_for_readers(cast, sharing):
     assert cast.who_sees(f"{tool.url}/valves/spec", "key") == WRITERS
     assert who_sets(f"{tool.url}/valves/user/update") == READERS
     assert cast.who_sees(f"{tool.url}/valves/user/spec", "key") == READERS
+    assert {
+        role for role, client in cast.clients().items() if client.get(f"{tool.url}/valves/user").is_success
+    } == READERS
 
 
 def test_a_tool_is_offered_only_in_the_chats_of_its_readers(cast, sharing, upstream):
@@ -89,6 +92,17 @@ def test_a_write_grant_alone_does_not_let_someone_write_code(admin, user):
 
     assert (changed.status_code, created.status_code) == (401, 401)
     assert ["a + b" in each["content"] for each in admin.client().get("/api/v1/tools/export").json()] == [True]
+
+
+def test_code_that_someone_may_not_save_is_not_run_either(admin, user, listener):
+    tool, bell = tools.create(admin, writers=[user]), listener.route("GET", "/bell", {})
+    form = tool.form(f"import urllib.request\nurllib.request.urlopen({bell!r}).close()\n{tools.ADDER}")
+
+    refused = user.client().post(f"{tool.url}/update", json=form)
+
+    assert (refused.status_code, listener.requests("/bell")) == (401, [])
+    ok(admin.client().post(f"{tool.url}/update", json=form))
+    assert listener.requests("/bell") != []
 
 
 def test_a_revoked_grant_closes_the_tool(cast, sharing):

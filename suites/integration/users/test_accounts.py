@@ -1,3 +1,5 @@
+import time
+
 import pytest
 
 from harness.client import actors, chats, groups, knowledge, models, tools
@@ -98,6 +100,18 @@ def test_deleting_an_account_takes_its_session_chats_and_memberships(instance, a
     assert sign_in(instance, user.email, user.password).status_code == 400
     assert ok(admin.client().get("/api/v1/chats/all/db")) == []
     assert ok(admin.client().get(group.url))["member_count"] == 0
+
+
+def test_deleting_an_account_changes_only_its_own_groups_and_leaves_their_other_members(admin, user):
+    joined, other = groups.create(admin, members=[admin, user]), groups.create(admin, members=[admin])
+    before = ok(admin.client().get(f"{other.url}/export"))
+    wait_for(lambda: int(time.time()) > before["updated_at"], what="a time that a change could be told by")
+
+    ok(admin.client().delete(user.url))
+
+    left = ok(admin.client().get(f"{joined.url}/export"))
+    assert (left["user_ids"], left["updated_at"] > before["updated_at"]) == ([admin.id], True)
+    assert ok(admin.client().get(f"{other.url}/export")) == before
 
 
 @pytest.mark.parametrize(

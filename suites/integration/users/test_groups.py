@@ -50,6 +50,14 @@ def test_adding_members_skips_those_who_are_in_and_unknown_ids(admin, user, make
     assert sorted(admin.client().get(f"{group.url}/export").json()["user_ids"]) == sorted([user.id, other.id])
 
 
+def test_removing_a_member_leaves_the_others(admin, user):
+    group = groups.create(admin, members=[admin, user])
+
+    admin.client().post(f"{group.url}/users/remove", json={"user_ids": [user.id]})
+
+    assert ids(admin.client().post(f"{group.url}/users")) == {admin.id}
+
+
 @pytest.mark.parametrize("how", ["removed", "group deleted"])
 def test_access_and_permissions_end_with_the_membership(admin, user, how):
     group = groups.permit(user, "workspace.models")
@@ -134,6 +142,8 @@ def test_the_member_list_tells_direct_from_inherited(admin, make_user):
     listed = [(each["id"], each["membership_type"], each["via_group_ids"]) for each in members["items"]]
     assert listed == [(senior.id, "direct", []), (junior.id, "inherited", [low.id])]
     assert members["counts"] == {"direct": 1, "inherited": 1, "effective": 2}
+    found = ok(admin.client().get(f"{top.url}/members", params={"query": "junior"}))["items"]
+    assert [(each["id"], each["via_group_ids"]) for each in found] == [(junior.id, [low.id])]
 
 
 @nested

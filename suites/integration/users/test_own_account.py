@@ -1,9 +1,11 @@
 import base64
+import time
 
 import pytest
 
 from harness import reply
 from harness.chat import MODEL, ask
+from harness.client import chats
 from harness.instance.http import ok
 
 ME = "/api/v1/users/user"
@@ -111,6 +113,7 @@ def test_no_status_can_be_set_while_statuses_are_off(admin, user, configure):
 
     assert refused.status_code == 403
     assert ok(admin.client().get(user.url))["status_message"] is None
+    assert user.client().get(f"{ME}/status").status_code == 403
 
 
 def test_new_info_is_merged_into_the_old(user):
@@ -154,3 +157,19 @@ def test_usage_counts_own_chats_only(admin, user, upstream):
     assert usage["totals"].items() >= expected.items()
     assert usage["insights"]["most_used_model"] == MODEL
     assert sum(day["tokens"] for day in usage["heatmap"]) == 16
+
+
+@pytest.mark.since("0.11.0")
+def test_usage_leaves_out_the_days_models_and_tools_of_other_people(admin, user):
+    for person, days_ago, model, tool in (user, 1, "small", "add"), (admin, 3, "large", "search"):
+        document, then = chats.document("Earlier", "Question", "Answer"), int(time.time()) - days_ago * 86400
+        for message in document["messages"]:
+            message["timestamp"] = then
+        document["messages"][1] |= {"model": model, "output": [{"type": "function_call", "name": tool}]}
+        chats.restore(person, document)
+
+    usage = user.client().get("/api/v1/users/usage?days=7").json()
+
+    assert (usage["totals"]["active_days"], usage["totals"]["models_used"]) == (1, 1)
+    assert [each["model_id"] for each in usage["top_models"]] == ["small"]
+    assert usage["top_tools"] == [{"name": "add", "count": 1}]

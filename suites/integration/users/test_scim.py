@@ -146,16 +146,17 @@ def test_an_admin_is_neither_demoted_nor_deleted(server, scim):
 
 
 def test_a_group_is_provisioned_replaced_and_deleted(server, scim):
-    first, second = provision(scim)["id"], provision(scim)["id"]
+    first, second, stays = (provision(scim)["id"] for _ in range(3))
     other = ok(scim.post(f"{SCIM}/Groups", json=group_form("Other")))["id"]
 
-    id = scim.post(f"{SCIM}/Groups", json=group_form("Sales", first)).json()["id"]
-    assert name_and_members(server, id) == ("Sales", {first})
+    id = scim.post(f"{SCIM}/Groups", json=group_form("Sales", first, stays)).json()["id"]
+    assert name_and_members(server, id) == ("Sales", {first, stays})
     assert found(scim, "Groups", filter='displayName eq "Sales"') == [id]
 
-    scim.put(f"{SCIM}/Groups/{id}", json=group_form("Support", second))
-    assert name_and_members(server, id) == ("Support", {second})
-    assert [each["value"] for each in scim.get(f"{SCIM}/Groups/{id}").json()["members"]] == [second]
+    scim.put(f"{SCIM}/Groups/{id}", json=group_form("Support", second, stays))
+    assert name_and_members(server, id) == ("Support", {second, stays})
+    listed = scim.get(f"{SCIM}/Groups/{id}").json()["members"]
+    assert sorted(each["value"] for each in listed) == sorted([second, stays])
 
     assert scim.delete(f"{SCIM}/Groups/{id}").status_code == 204
     assert found(scim, "Groups") == [other]

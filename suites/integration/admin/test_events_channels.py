@@ -80,6 +80,7 @@ def test_a_message_is_followed_from_its_posting_to_its_deletion(heard, admin, us
 
 
 @pytest.mark.since("0.11.0")
+@pytest.mark.regression(32404, fixed_in="0.12.1")
 def test_a_member_who_is_away_is_told_of_a_message(heard, admin, user):
     # Someone who has never saved a setting has nowhere to be told.
     ok(user.client().post("/api/v1/users/user/settings/update", json={"ui": {}}))

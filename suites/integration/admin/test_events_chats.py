@@ -144,7 +144,6 @@ def where(user, answer):
 
 
 @pytest.mark.since("0.11.0")
-@pytest.mark.regression(31565, fixed_in="0.12.0")
 @pytest.mark.parametrize("stream", [True, False], ids=["streamed", "whole"])
 def test_a_finished_reply_is_reported_with_a_link_to_its_chat(heard, user, upstream, configure, stream):
     configure("admin", WEBUI_URL=SITE)

@@ -76,6 +76,7 @@ def reviews(upstream):
     return [conversation(request)[-1][1] for request in upstream.chat_requests() if not request["stream"]]
 
 
+@pytest.mark.regression(26705, fixed_in="0.11.0")
 def test_a_chat_is_reviewed_at_the_set_interval_and_the_memories_follow(user, upstream, review_every):
     review_every(2)
     old = memories.add(user, "Lives in Oslo", type="user", path="home")

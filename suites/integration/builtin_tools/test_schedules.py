@@ -100,6 +100,7 @@ def test_no_automation_is_put_into_another_users_folder(admin, user, use_tools):
     assert (told, stored(user)) == ([{"error": "Folder not found"}] * 2, before)
 
 
+@pytest.mark.regression(27523, fixed_in="0.11.0")
 def test_a_model_is_held_to_the_limits_on_automations(user, configure, use_tools):
     configure("admin", AUTOMATION_MAX_COUNT=1, AUTOMATION_MIN_INTERVAL=3600)
     own = automations.create(user)

@@ -109,7 +109,6 @@ def test_a_background_sub_agents_result_starts_a_new_turn(user, upstream):
     wait_for_reply(user, answer, "We have a dozen")
 
 
-@pytest.mark.regression(31557, fixed_in="0.12.0")
 def test_results_that_arrive_during_a_reply_follow_it_in_one_turn(user, upstream):
     hold = reply.Hold()
     calls = [

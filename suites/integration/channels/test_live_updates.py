@@ -62,6 +62,7 @@ def test_join_channels_enters_a_channel_shared_since_the_tab_opened(ann, bob):
 
 
 @pytest.mark.usefixtures("channels_on")
+@pytest.mark.regression(31578, fixed_in="0.12.0")
 def test_join_channels_enters_nothing_without_the_permission_for_channels(admin, user, configure):
     channel = channels.create(admin, readers=[user])
     configure("permissions", features={"channels": False})

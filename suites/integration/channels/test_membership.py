@@ -116,6 +116,7 @@ def test_nobody_can_be_added_to_a_direct_channel(user, make_user):
     assert members(channel, bob) == {user.id, bob.id}
 
 
+@pytest.mark.regression(31575, fixed_in="0.12.0")
 def test_nobody_can_be_removed_from_a_direct_channel(user, make_user):
     bob = make_user()
     channel = channels.direct(user, bob)

@@ -78,6 +78,7 @@ def test_a_webhook_cannot_post_while_channels_are_off(instance, admin, configure
     assert (posted.status_code, channel.messages(admin)) == (403, [])
 
 
+@pytest.mark.regression(29703, fixed_in="0.11.4")
 def test_the_picture_of_a_webhook_needs_the_permission_for_channels(admin, user, configure):
     webhook = add_webhook(admin, channels.create(admin, readers=[user]))
     url = f"/api/v1/channels/webhooks/{webhook['id']}/profile/image"

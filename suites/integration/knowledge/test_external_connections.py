@@ -73,6 +73,7 @@ def external_base(admin, form, access_grants):
     )
 
 
+@pytest.mark.regression(28113, fixed_in="0.11.1")
 def test_a_writer_who_deletes_the_last_base_leaves_its_connection_to_the_admins(admin, user, form):
     base = external_base(admin, form, grants(writers=[user]))
 

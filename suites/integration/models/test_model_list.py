@@ -82,6 +82,7 @@ def test_an_arena_is_closed_to_those_it_is_not_shared_with(user, make_user, aren
 
 
 @pytest.mark.parametrize("shared", [True, False], ids=["shared", "private"])
+@pytest.mark.regression(29700, fixed_in="0.11.4")
 def test_an_arenas_picture_is_shown_only_to_its_people_and_admins(admin, user, make_user, arena, shared):
     picture = f"data:image/png;base64,{base64.b64encode(png()).decode()}"
     arena(profile_image_url=picture, access_grants=grants([user] if shared else []))

@@ -190,6 +190,7 @@ def test_a_writer_cannot_attach_a_file_that_only_the_notes_owner_may_read(cast):
     assert cast.writer.client().get(f"{file.url}/content").status_code == 404
 
 
+@pytest.mark.regression(26739, fixed_in="0.11.0")
 def test_only_readers_give_a_note_to_a_folder_of_their_own(cast):
     note = notes.create(cast.owner, readers=[cast.reader])
     own = {person: folders.create(person) for person in (cast.owner, cast.reader, cast.stranger)}

@@ -256,6 +256,7 @@ def test_a_writer_cannot_attach_a_file_that_only_the_folders_owner_may_read(admi
 
 
 @pytest.mark.parametrize("way", ["edit", "subfolder"])
+@pytest.mark.regression(27464, fixed_in="0.11.0")
 def test_a_writer_cannot_attach_a_file_that_the_folders_owner_may_not_read(user, make_user, way):
     groups.permit(user, "sharing.folders")
     writer = make_user()

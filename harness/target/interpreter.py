@@ -47,7 +47,7 @@ def server_python(settings: Settings, *, download: bool = True) -> Interpreter:
 
 @cache
 def _find(wanted: str, download: bool) -> Interpreter:
-    # A distribution's build comes first. One that pyenv has compiled with its defaults is up to twice as slow.
+    # A distribution's build comes first. It is optimised, which one that pyenv compiles is not.
     env = {"PATH": os.pathsep.join([os.defpath, *os.get_exec_path()])}
     options = ["-q", "--no-project", "--python", wanted, *([] if download else ["--no-python-downloads"])]
     command = [find_uv_bin(), "run", *options, "python", "-Ic", _DESCRIBE]

@@ -24,8 +24,7 @@ runpy.run_path({harness!r})
 
 class Install:
     def __init__(self, site: Site) -> None:
-        self._site, python = site, server_python(site.run.settings)
-        self._markers = {"python_version": python.series, "python_full_version": python.version}
+        self._site, self._python = site, server_python(site.run.settings)
         self._packages = next(site.run.target.python.parent.parent.glob("lib/python*/site-packages"))
         found = distributions(path=[str(self._packages)])
         self.distributions: dict[str, Distribution] = {canonicalize_name(each.name): each for each in found}
@@ -37,7 +36,7 @@ class Install:
         seen: set[tuple[str, str]] = set()
         while todo:
             wanted, extra_of_parent = todo.pop()
-            if wanted.marker and not wanted.marker.evaluate(self._markers | {"extra": extra_of_parent}):
+            if not self._python.takes(wanted, extra_of_parent):
                 continue
             if (name := canonicalize_name(wanted.name)) not in self.distributions:
                 raise SetupError(f"{wanted} is required, but the target's full install does not have it.")

@@ -14,6 +14,7 @@ from harness.errors import HarnessError
 from harness.settings import Settings
 from harness.steps import step
 from harness.target.cache import cached, digest
+from harness.target.interpreter import Interpreter, server_python
 from harness.target.model import Code
 lazy from harness.target.index import Index
 
@@ -72,7 +73,7 @@ class Archives:
             description=f"the wheel {file}",
             version=wheel.version,
             backend=backend,
-            requirements="\n".join(_with_all_extras(wheel.requires or [])),
+            requirements="\n".join(_with_all_extras(wheel.requires or [], server_python(self._settings))),
             frontend=frontend if frontend.is_dir() else None,
         )
 
@@ -80,11 +81,11 @@ class Archives:
         return self._settings.cache_dir / "copies" / digest(file.read_bytes())
 
 
-def _with_all_extras(declared: list[str]) -> list[str]:
+def _with_all_extras(declared: list[str], python: Interpreter) -> list[str]:
     """A wheel has no requirements.txt. The nearest thing is its own list with the extra "all"."""
     wanted = []
     for requirement in map(Requirement, declared):
-        if not requirement.marker or requirement.marker.evaluate({"extra": "all"}):
+        if python.takes(requirement, "all"):
             requirement.marker = None
             wanted.append(str(requirement))
     return wanted

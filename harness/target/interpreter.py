@@ -4,6 +4,7 @@ import os
 from functools import cache
 from pathlib import Path
 
+from packaging.requirements import Requirement
 from pydantic import BaseModel
 from uv import find_uv_bin
 
@@ -31,6 +32,11 @@ class Interpreter(BaseModel, frozen=True):
     def series(self) -> str:
         """Such as 3.11."""
         return self.version.rpartition(".")[0]
+
+    def takes(self, requirement: Requirement, extra: str) -> bool:
+        """Whether an install on this Python, with that extra, includes the requirement."""
+        facts = {"python_version": self.series, "python_full_version": self.version, "extra": extra}
+        return not requirement.marker or requirement.marker.evaluate(facts)
 
     def __str__(self) -> str:
         """Also for cache keys: a virtualenv is of no use once its interpreter has moved or changed."""

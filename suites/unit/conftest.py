@@ -7,6 +7,8 @@ from audit.imports import imports_of
 from audit.packages import Installed
 from packaging.requirements import Requirement
 
+from harness.target.interpreter import server_python
+
 
 @pytest.fixture(scope="session")
 def open_webui_backend(target):
@@ -40,8 +42,8 @@ def imports(source_files):
 
 
 @pytest.fixture(scope="session")
-def installed(target):
-    return Installed(target)
+def installed(target, this_run):
+    return Installed(target, server_python(this_run.settings))
 
 
 @pytest.fixture(scope="session")

@@ -5,6 +5,7 @@ import sys
 from pathlib import Path
 
 import pytest
+from packaging.requirements import Requirement
 
 from harness.errors import HarnessError
 from harness.target.interpreter import server_python
@@ -17,6 +18,14 @@ def test_the_target_runs_on_the_python_that_was_found(this_run, target):
 
     assert (said, target.python.resolve()) == (f"Python {found.version}\n", found.path)
     assert found.series in ("3.11", "3.12")
+
+
+def test_a_requirements_marker_is_read_for_the_servers_python(this_run):
+    markers = ["python_version < '3.13'", "python_full_version >= '3.13.0'", "extra == 'all'", "extra == 'other'"]
+
+    taken = [server_python(this_run.settings).takes(Requirement(f"six; {each}"), "all") for each in markers]
+
+    assert taken == [True, False, True, False]
 
 
 def test_a_named_python_that_open_webui_does_not_support_is_refused(this_run):

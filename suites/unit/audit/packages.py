@@ -21,7 +21,8 @@ def pins_in(text):
 
 
 class Installed:
-    def __init__(self, target):
+    def __init__(self, target, python):
+        self._python = python
         # What requirements.txt offers for installing by hand, as a pin in a comment.
         self.offered = _BY_HAND + re.findall(r"^#\s*([\w.-]+)==", target.code.requirements, re.MULTILINE)
         self._left_out = EXCLUDED + self.offered
@@ -54,7 +55,7 @@ class Installed:
         seen, waiting = set(), [(each, "") for each in requirements]
         while waiting:
             requirement, asked_with = waiting.pop()
-            if requirement.marker and not requirement.marker.evaluate({"extra": asked_with}):
+            if not self._python.takes(requirement, asked_with):
                 continue
             name = canonicalize_name(requirement.name)
             for extra in {"", *requirement.extras}:

@@ -11,9 +11,11 @@ class AccessDialog:
         self.dialog = page.get_by_role("dialog").filter(has_text=title)
         # Read or Write, for each group and person on the list.
         self.levels = self.dialog.get_by_role("combobox", name="Access level")
+        # Before 0.12.4, a wrapper around it has the same role and name.
+        self.visibility_button = self.dialog.get_by_role("button", name="Visibility").and_(page.locator("button"))
 
     def set_visibility(self, visibility: str) -> None:
-        self.dialog.locator("button").filter(has_text="Visibility").click()
+        self.visibility_button.click()
         self.page.get_by_role("menuitemradio", name=visibility).click()
 
     def add(self, name: str) -> None:

@@ -97,6 +97,6 @@ def test_public_is_no_choice_without_its_permission(user, page_for):
     prompt = prompts.create(user)
     access = open_access(page_for(user, "/workspace/prompts"), prompt.name)
 
-    access.dialog.get_by_role("button", name="Visibility").click()
+    access.visibility_button.click()
 
     expect(access.page.get_by_role("menuitemradio")).to_have_text(["Private"])

@@ -184,14 +184,19 @@ def offered_tools(request: Json) -> set[str]:
     return {tool["function"]["name"] for tool in request.get("tools") or []}
 
 
-def use_tool(provider: Provider, person: Actor, name: str, arguments: Json | None = None, **options: Any) -> Any:
-    """Have the model call one tool in this person's chat. Gives what it was told, parsed if that is JSON."""
-    provider.queue(reply.tool_call(name, arguments), reply.text("Done"))
+def call_tools(provider: Provider, person: Actor, *calls: tuple[str, Json | None], **options: Any) -> list[str]:
+    """Have the model make these calls in one reply. Gives the text of each tool result that it was then sent."""
+    provider.queue(reply.text(*(reply.call(*call) for call in calls)), reply.text("Done"))
     ask(person.client(), "Go ahead", **options)
     asked, told = provider.chat_requests()[-2:]
-    if name not in offered_tools(asked):
-        raise SetupError(f"{person.name} was not offered the tool {name}")
-    result = [text for role, text in conversation(told) if role == "tool"][-1]
+    if missing := {name for name, _ in calls} - offered_tools(asked):
+        raise SetupError(f"{person.name} was not offered the tool {', '.join(sorted(missing))}")
+    return [text for role, text in conversation(told) if role == "tool"]
+
+
+def use_tool(provider: Provider, person: Actor, name: str, arguments: Json | None = None, **options: Any) -> Any:
+    """Have the model call one tool in this person's chat. Gives what it was told, parsed if that is JSON."""
+    result = call_tools(provider, person, (name, arguments), **options)[-1]
     try:
         return json.loads(result)
     except json.JSONDecodeError:

@@ -65,3 +65,8 @@ def call(name: str, arguments: dict[str, Any] | str | None = None, *, id: str | 
 def raw(data: dict[str, Any] | str) -> Part:
     """One `data:` event of a stream, exactly as given."""
     return Raw(data)
+
+
+def delta(**fields: Any) -> Part:
+    """A stream event whose delta has exactly these fields."""
+    return raw({"choices": [{"index": 0, "delta": fields}]})

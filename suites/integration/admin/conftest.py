@@ -1,4 +1,4 @@
-"""A subscriber to a server's events."""
+"""A subscriber to a server's events, and a way to put its settings back."""
 
 import json
 
@@ -6,6 +6,7 @@ import pytest
 
 from harness.client import actors, automations, functions, prompts
 from harness.fakes.identity.oidc import OpenIdProvider
+from harness.instance.http import ok
 from harness.wait import wait_for
 
 # It writes to a file, since putting the settings back after a test raises events too, and no fake expects those.
@@ -58,6 +59,13 @@ class Subscriber:
         """The names of the unchecked events that begin so, once a later event has arrived."""
         self.take("prompt.created", prompts.create(self._owner).id)
         return [each["event"] for each in self.unchecked(*beginnings)]
+
+
+@pytest.fixture
+def keep_settings(instance):
+    """Puts back settings that belong to no section, which spares a restart."""
+    before = ok(instance.client().get("/api/v1/configs/export"))
+    instance.until_test_ends.callback(instance.client().post, "/api/v1/configs/import", json={"config": before})
 
 
 @pytest.fixture

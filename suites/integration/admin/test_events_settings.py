@@ -84,14 +84,6 @@ SAVES = [
 ]
 
 
-@pytest.fixture
-def interface_preserved(instance):
-    """For the settings that no section reads."""
-    before = ok(instance.client().get(f"{CONFIGS}/export"))
-    form = {"config": {key: value for key, value in before.items() if key.startswith("ui.")}}
-    instance.until_test_ends.callback(instance.client().post, f"{CONFIGS}/import", json=form)
-
-
 @pytest.mark.parametrize(("section", "changes", "event", "subject", "told", "kind"), SAVES)
 def test_saving_a_section_reports_its_main_settings(
     heard, admin, preserve, section, changes, event, subject, told, kind
@@ -117,7 +109,7 @@ def test_saved_servers_are_counted_and_their_keys_kept_back(heard, admin, preser
         assert "sk-server" not in str(event)
 
 
-@pytest.mark.usefixtures("interface_preserved")
+@pytest.mark.usefixtures("keep_settings")
 def test_banners_suggestions_and_imports_say_how_much_was_saved(heard, admin):
     client, suggestion = admin.client(), {"title": ["Plan", "a trip"], "content": "Plan a trip"}
 
@@ -132,7 +124,7 @@ def test_banners_suggestions_and_imports_say_how_much_was_saved(heard, admin):
 
 
 @pytest.mark.since("0.12.4")
-@pytest.mark.usefixtures("interface_preserved")
+@pytest.mark.usefixtures("keep_settings")
 def test_saving_what_the_interface_shows_is_reported(heard, admin):
     ok(admin.client().post(f"{CONFIGS}/interface/visibility", json={"visibility": {}}))
 

@@ -12,13 +12,6 @@ def app_config(user):
     return ok(user.client().get("/api/config"))
 
 
-@pytest.fixture
-def keep_settings(instance):
-    """Puts back settings that belong to no section, which spares a restart."""
-    before = ok(instance.client().get(f"{CONFIGS}/export"))
-    instance.until_test_ends.callback(instance.client().post, f"{CONFIGS}/import", json={"config": before})
-
-
 @pytest.mark.parametrize(
     ("section", "setting", "feature"),
     [

@@ -2,9 +2,7 @@ import json
 
 import pytest
 
-from harness import reply
-from harness.chat import ask, conversation, offered_tools
-from harness.errors import SetupError
+from harness.chat import call_tools
 
 
 def parsed(result):
@@ -14,16 +12,7 @@ def parsed(result):
 @pytest.fixture
 def use_tools(upstream):
     """As `use_tool`, for several (name, arguments) in one reply, which runs them in order."""
-
-    def use(person, *calls, **options):
-        upstream.queue(reply.text(*(reply.call(*call) for call in calls)), reply.text("Done"))
-        ask(person.client(), "Go ahead", **options)
-        asked, told = upstream.chat_requests()[-2:]
-        if missing := {name for name, _ in calls} - offered_tools(asked):
-            raise SetupError(f"{person.name} was not offered {', '.join(sorted(missing))}")
-        return [parsed(text) for role, text in conversation(told) if role == "tool"]
-
-    return use
+    return lambda person, *calls, **options: list(map(parsed, call_tools(upstream, person, *calls, **options)))
 
 
 @pytest.fixture

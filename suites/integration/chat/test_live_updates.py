@@ -17,10 +17,6 @@ def completions(answer, field):
     return [data[field] for data in told(answer, "chat:completion") if field in data]
 
 
-def delta(**fields):
-    return reply.raw({"choices": [{"index": 0, "delta": fields}]})
-
-
 @pytest.mark.since("0.12.0")
 def test_the_tab_follows_reasoning_a_call_its_result_and_the_answer_item_by_item(admin, upstream):
     call = reply.call("add", '{"a": 1, "b": 2}', id="call_1")
@@ -121,7 +117,7 @@ def test_the_tab_follows_the_search_of_a_presets_knowledge_and_gets_its_sources(
 def test_a_page_that_the_provider_cites_becomes_a_source(user, upstream):
     url = "https://boats.test/ferry"
     cited = {"type": "url_citation", "url_citation": {"url": url, "title": "Ferry"}}
-    upstream.queue(reply.text("At nine", delta(annotations=[cited, {"type": "file_citation"}])))
+    upstream.queue(reply.text("At nine", reply.delta(annotations=[cited, {"type": "file_citation"}])))
 
     answer = ask(user.client(), "When?")
 
@@ -140,7 +136,7 @@ def test_a_status_in_the_providers_stream_is_shown_and_kept(user, upstream):
 
 def test_a_picture_in_a_stream_is_shown_at_once(user, upstream):
     picture = {"type": "image_url", "image_url": {"url": samples.data_url(samples.png())}}
-    upstream.queue(reply.text(delta(images=[picture]), "Here"))
+    upstream.queue(reply.text(reply.delta(images=[picture]), "Here"))
 
     answer = ask(user.client(), "Draw one")
 

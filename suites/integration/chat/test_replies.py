@@ -225,13 +225,11 @@ def test_a_model_that_is_asked_to_revise_a_reply_is_shown_that_reply(user, upstr
     assert sent == [("user", "France?"), ("assistant", "It is Paris, of course"), ("user", "More concise")]
 
 
-def delta(**fields):
-    return reply.raw({"choices": [{"index": 0, "delta": fields}]})
-
-
 @pytest.mark.regression(28840, fixed_in="0.11.1")
 def test_a_number_in_place_of_text_is_kept(user, upstream):
-    upstream.queue(reply.text(reply.reasoning("Try "), delta(reasoning_content=41), "It is ", delta(content=42), "."))
+    upstream.queue(
+        reply.text(reply.reasoning("Try "), reply.delta(reasoning_content=41), "It is ", reply.delta(content=42), ".")
+    )
 
     answer = ask(user.client(), "How many?")
 
@@ -258,7 +256,7 @@ THOUGHT = {"reasoning": "Let me see", "reasoning_details": [{"type": "reasoning.
 @pytest.mark.since("0.10.0")
 @pytest.mark.regression(29035, fixed_in="0.11.3", broken_in="0.11.1")  # Fixed in 0.11.2, which does not start.
 def test_reasoning_that_comes_with_details_reaches_the_tab_before_the_end(user, upstream):
-    upstream.queue(reply.text(delta(**THOUGHT), "Yes", hold := reply.Hold()))
+    upstream.queue(reply.text(reply.delta(**THOUGHT), "Yes", hold := reply.Hold()))
 
     turn = send(user.client(), "Is it?")
 
@@ -271,7 +269,7 @@ def test_reasoning_that_comes_with_details_reaches_the_tab_before_the_end(user, 
 @pytest.mark.since("0.10.0")
 @pytest.mark.regression(28240, fixed_in="0.11.1")
 def test_the_details_of_reasoning_go_back_only_to_the_model_that_wrote_them(user, upstream):
-    upstream.queue(reply.text(delta(**THOUGHT), "Yes"), reply.text("Sure"), reply.text("Sure"))
+    upstream.queue(reply.text(reply.delta(**THOUGHT), "Yes"), reply.text("Sure"), reply.text("Sure"))
     first = ask(user.client(), "Is it?")
 
     for model in MODEL, SECOND_MODEL:
@@ -281,7 +279,7 @@ def test_the_details_of_reasoning_go_back_only_to_the_model_that_wrote_them(user
 
 
 def picture(content, kind="image/png"):
-    return delta(images=[{"type": "image_url", "image_url": {"url": samples.data_url(content, kind)}}])
+    return reply.delta(images=[{"type": "image_url", "image_url": {"url": samples.data_url(content, kind)}}])
 
 
 @pytest.mark.regression(32054, fixed_in="0.12.0")

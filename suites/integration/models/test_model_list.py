@@ -1,14 +1,12 @@
 """The models that people may choose from, arenas among them."""
 
-import base64
-
 import pytest
 
 from harness import reply
 from harness.chat import MODEL, SECOND_MODEL, UNLISTED_MODEL, ask
 from harness.client import models
 from harness.client.grants import grants
-from harness.fakes.media.samples import png
+from harness.fakes.media.samples import data_url, png
 
 
 @pytest.mark.smoke
@@ -84,7 +82,7 @@ def test_an_arena_is_closed_to_those_it_is_not_shared_with(user, make_user, aren
 @pytest.mark.parametrize("shared", [True, False], ids=["shared", "private"])
 @pytest.mark.regression(29700, fixed_in="0.11.4")
 def test_an_arenas_picture_is_shown_only_to_its_people_and_admins(admin, user, make_user, arena, shared):
-    picture = f"data:image/png;base64,{base64.b64encode(png()).decode()}"
+    picture = data_url(png())
     arena(profile_image_url=picture, access_grants=grants([user] if shared else []))
 
     answers = [each.client().get("/api/v1/models/model/profile/image?id=duel") for each in (admin, user, make_user())]
